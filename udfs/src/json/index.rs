@@ -4,6 +4,7 @@ use std::hint::cold_path;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, mask8x64, u8x32, u8x64};
+use velox_core::vector::cpu::CpuTier;
 
 use super::cursor::Cursor;
 
@@ -29,7 +30,7 @@ pub struct Index {
 
 impl Default for Index {
     fn default() -> Self {
-        Self { level: Level::new(), blocks: Vec::new(), padded: [0; HALF] }
+        Self { level: CpuTier::best().simd(), blocks: Vec::new(), padded: [0; HALF] }
     }
 }
 

@@ -45,17 +45,6 @@ fn simple_lower(character: char) -> char {
 /// Changes whole buffers at a time, unless a character changes its length, as few do.
 #[inline(always)]
 fn map_case(text: Column<'_, &str>, first_letters: [u8; 2], other: fn(char) -> char) -> Values<String> {
-    // Looking a character up is slow, and text repeats few of them.
-    let mut recent = [('\0', '\0'); 512];
-    let remembered = |character: char| {
-        let entry = &mut recent[(u32::from(character).wrapping_mul(0x9e37_79b9) >> 23) as usize];
-        if entry.0 != character {
-            *entry = (character, other(character));
-        }
-        entry.1
-    };
     let by_row = |row| written(move |out: &mut StringWriter| str::chars(row).for_each(|old| out.push(other(old))));
-    Values::new(
-        text.vector().map_characters(first_letters, remembered).unwrap_or_else(|| Flat::of(text.iter().map(by_row))),
-    )
+    Values::new(text.vector().map_characters(first_letters, other).unwrap_or_else(|| Flat::of(text.iter().map(by_row))))
 }

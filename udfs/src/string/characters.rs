@@ -1,15 +1,20 @@
 //! Counting and finding in UTF-8, up to 64 bytes at a time and with few branches on the length.
 
+use std::ops::RangeInclusive;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, i8x16, u8x16};
 use velox_core::value::substring;
-use wide::i8x16;
+
+/// The bytes that continue a character.
+pub const CONTINUATIONS: RangeInclusive<u8> = 0x80..=0xbf;
 
 /// The most bytes that one word has bits for.
 const BLOCK: usize = 64;
 
-/// One bit for each byte of a block, set where `test` holds. Loads overlap rather than loop.
+/// One bit for each byte of a block, from the `bits` of 16 bytes. Loads overlap rather than loop.
 #[inline(always)]
-fn marks(block: &[u8], test: impl Fn(i8x16) -> i8x16) -> u64 {
-    let bits = |sixteen: [u8; 16]| u64::from(test(bytemuck::cast(sixteen)).to_bitmask());
+fn marks(block: &[u8], bits: impl Fn([u8; 16]) -> u64) -> u64 {
     fn load<const N: usize>(block: &[u8], at: usize) -> [u8; N] {
         block[at..].first_chunk().copied().unwrap_or([0; N])
     }
@@ -27,15 +32,22 @@ fn marks(block: &[u8], test: impl Fn(i8x16) -> i8x16) -> u64 {
     }
 }
 
-/// The bytes that continue a character.
 #[inline(always)]
 fn continuations(block: &[u8]) -> u64 {
-    marks(block, |bytes| bytes.simd_lt(i8x16::splat(-0x40)))
+    #[inline]
+    fn bits(bytes: [u8; 16]) -> u64 {
+        dispatch!(Level::baseline(), simd => i8x16::load_array(simd, bytemuck::cast(bytes)).simd_lt(-0x40).to_bitmask())
+    }
+    marks(block, bits)
 }
 
 #[inline(always)]
 fn occurrences(block: &[u8], byte: u8) -> u64 {
-    marks(block, |bytes| bytes.simd_eq(i8x16::splat(byte as i8)))
+    #[inline]
+    fn bits(bytes: [u8; 16], byte: u8) -> u64 {
+        dispatch!(Level::baseline(), simd => u8x16::load_array(simd, bytes).simd_eq(byte).to_bitmask())
+    }
+    marks(block, |bytes| bits(bytes, byte))
 }
 
 #[inline(always)]
@@ -52,18 +64,44 @@ pub fn count(text: &str) -> usize {
     text.len() - continuations(text.as_bytes()).count_ones() as usize
 }
 
+/// The place of set bit number `index`, from 0, or else how many there are. It takes the same time for any index.
+#[inline(always)]
+fn nth_bit(bits: u64, index: usize) -> Result<usize, usize> {
+    const ONES: u64 = u64::from_ne_bytes([1; 8]);
+    /// The places of the set bits of each byte.
+    static PLACES: [[u8; 8]; 256] = {
+        let (mut places, mut entry) = ([[0; 8]; 256], 0);
+        while entry < 256 * 8 {
+            let (byte, place) = (entry / 8, entry % 8);
+            places[byte][(byte & ((1 << place) - 1)).count_ones() as usize] += (byte >> place & 1) as u8 * place as u8;
+            entry += 1;
+        }
+        places
+    };
+    let pairs = bits - (bits >> 1 & (ONES * 0x55));
+    let fours = (pairs & (ONES * 0x33)) + (pairs >> 2 & (ONES * 0x33));
+    // Each byte has the number of bits up to its own end.
+    let totals = ((fours + (fours >> 4)) & (ONES * 0x0f)).wrapping_mul(ONES);
+    if index >= (totals >> 56) as usize {
+        return Err((totals >> 56) as usize);
+    }
+    let passed = ((((index as u64 | 0x80) * ONES - totals) >> 7 & ONES).wrapping_mul(ONES) >> 56) * 8;
+    let rest = index - usize::from((totals << 8 >> passed) as u8);
+    Ok(passed as usize + usize::from(PLACES[usize::from((bits >> passed) as u8)][rest % 8]))
+}
+
 /// The byte at which character number `index`, from 0, starts; the length if there is none.
 #[inline(always)]
 pub fn offset(text: &str, mut index: usize) -> usize {
-    let mut rest = text.as_bytes();
-    while let Some((block, after)) = rest.split_first_chunk::<BLOCK>()
-        && let Some(left) = index.checked_sub(continuations(block).count_zeros() as usize)
-    {
-        (index, rest) = (left, after);
+    let mut first = 0;
+    while first < text.len() {
+        // Past the end each place counts as a start, and is then cut off.
+        match nth_bit(!continuations(&text.as_bytes()[first..text.len().min(first + BLOCK)]), index) {
+            Ok(place) => return text.len().min(first + place),
+            Err(count) => (first, index) = (first + BLOCK, index - count),
+        }
     }
-    // Past the end each place counts as a start, and is then cut off.
-    let starts = !continuations(&rest[..rest.len().min(BLOCK)]);
-    text.len() - rest.len() + rest.len().min(without_lowest(starts, index).trailing_zeros() as usize)
+    text.len()
 }
 
 /// Where `needle` first occurs, in bytes.
@@ -135,7 +173,7 @@ mod tests {
         let long = "naïve 東京 x😀 plain ascii text, ".repeat(6);
         for text in long.char_indices().map(|(end, _)| &long[..end]) {
             assert_eq!(count(text), text.chars().count());
-            for index in [0, 1, 7, 8, 9, 30, 54, 55, 63, 64, 65, 130, 500] {
+            for index in (0..140).chain([500, usize::MAX]) {
                 assert_eq!(offset(text, index), text.char_indices().nth(index).map_or(text.len(), |(at, _)| at));
             }
             for needle in ["n", " ", "ai", "京", "ii t", "xt, n", "absent"] {

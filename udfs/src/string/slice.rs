@@ -17,7 +17,7 @@ fn length(texts: Column<'_, &str>) -> Values<i64> {
     Values::new(Flat::from_vec(if texts.vector().is_ascii() {
         texts.iter().map(|text| text.len() as i64).collect()
     } else {
-        texts.iter().map(|text| characters::count(text) as i64).collect()
+        texts.vector().count_bytes_outside(characters::CONTINUATIONS)
     }))
 }
 

@@ -1,28 +1,25 @@
 //! Between bitmaps, which vectors store, and bytes and row numbers, which loops prefer.
 
 use arrow_buffer::BooleanBuffer;
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, mask8x64, u8x64};
 
 use super::cpu::CpuTier;
 
-/// Packs bytes that are 0 or 1 into words, lowest bit first. The last word is padded with zeros.
+/// Sets a bit for each byte that is 1, lowest first. The last word is padded with zeros.
 pub fn pack(bytes: &[u8], words: &mut [u64]) {
     let (whole, rest) = bytes.as_chunks::<64>();
     if !rest.is_empty() {
-        words[whole.len()] = rest.iter().rev().fold(0, |word, byte| word << 1 | u64::from(*byte));
+        words[whole.len()] = rest.iter().rev().fold(0, |word, byte| word << 1 | u64::from(*byte == 1));
     }
-    CpuTier::best().run(
-        bytemuck::cast_slice_mut::<u64, u8>(&mut words[..whole.len()]),
-        #[inline(always)]
-        |packed| {
-            for (out, eight) in packed.iter_mut().zip(whole.as_flattened().as_chunks::<8>().0) {
-                // The multiplication moves the low bit of each byte into the top byte.
-                *out = (u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
-            }
-        },
-    );
+    dispatch!(CpuTier::best().simd(), simd => {
+        for (word, block) in words[..whole.len()].iter_mut().zip(whole) {
+            *word = u8x64::load_array_ref(simd, block).simd_eq(1).to_bitmask();
+        }
+    });
 }
 
-/// Packs bytes that are 0 or 1 into a bitmap.
+/// A bitmap of the bytes that are 1.
 pub fn packed(bytes: &[u8]) -> BooleanBuffer {
     let mut words = vec![0; bytes.len().div_ceil(64)];
     pack(bytes, &mut words);
@@ -36,22 +33,15 @@ pub fn unpack(bits: &BooleanBuffer, start: usize, bytes: &mut [u8]) {
 
 /// Writes the bits of `words`, lowest first, as bytes that are 0 or 1, until `bytes` is full.
 pub(crate) fn unpack_words(words: impl Iterator<Item = u64>, bytes: &mut [u8]) {
-    CpuTier::best().run(
-        bytes,
-        #[inline(always)]
-        |bytes| {
-            for (block, word) in bytes.chunks_mut(64).zip(words) {
-                let spread = word.to_le_bytes().map(|eight| {
-                    let own_bit = u64::from(eight).wrapping_mul(0x0101_0101_0101_0101) & 0x8040_2010_0804_0201;
-                    ((own_bit + 0x7f7f_7f7f_7f7f_7f7f) >> 7 & 0x0101_0101_0101_0101).to_le_bytes()
-                });
-                match <&mut [u8; 64]>::try_from(&mut *block) {
-                    Ok(whole) => whole.copy_from_slice(spread.as_flattened()),
-                    Err(_) => block.copy_from_slice(&spread.as_flattened()[..block.len()]),
-                }
+    dispatch!(CpuTier::best().simd(), simd => {
+        for (block, word) in bytes.chunks_mut(64).zip(words) {
+            let spread = mask8x64::from_bitmask(simd, word).select(u8x64::splat(simd, 1), u8x64::splat(simd, 0));
+            match <&mut [u8; 64]>::try_from(&mut *block) {
+                Ok(whole) => spread.store_array(whole),
+                Err(_) => block.copy_from_slice(&spread.to_array()[..block.len()]),
             }
-        },
-    );
+        }
+    });
 }
 
 /// The `len` bits from `start` on, padded with zeros to `N` words.

@@ -46,6 +46,18 @@ impl CpuTier {
         }
     }
 
+    /// The same tier, for code that is written with `fearless_simd`.
+    #[inline]
+    pub fn simd(self) -> fearless_simd::Level {
+        let widest = fearless_simd::Level::new();
+        match self.0 {
+            Level::Avx512 => widest,
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 => widest.as_avx2().map_or(widest, fearless_simd::Level::Avx2),
+            _ => fearless_simd::Level::baseline(),
+        }
+    }
+
     /// Runs `work`, compiled for this tier. Mark the closure `#[inline(always)]`.
     ///
     /// The output is a parameter so that the compiler knows that nothing else points into it.
@@ -99,6 +111,9 @@ unsafe fn with_avx512<T: ?Sized, U: ?Sized, R>(
 ) -> R {
     work(out, other)
 }
+
+/// How many bytes ahead a loop that streams through a buffer asks for them.
+pub(crate) const READ_AHEAD: usize = 4096;
 
 /// Asks for the memory at an address, which need not be valid, to be brought into cache.
 #[inline(always)]

@@ -15,6 +15,7 @@ mod flat;
 mod gather;
 mod key;
 mod lazy;
+mod marks;
 mod recode;
 mod selection;
 mod spare;

@@ -2,32 +2,39 @@
 
 #![allow(unsafe_code)]
 
-use arrow_buffer::{Buffer, MutableBuffer};
+use std::hint::select_unpredictable;
 
-use super::cpu::CpuTier;
-use super::strings::{is_long, make_view};
+use arrow_buffer::{BooleanBuffer, Buffer, MutableBuffer};
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, u8x64, u32x16};
+
+use super::cpu::{CpuTier, READ_AHEAD, prefetch};
+use super::marks::pad;
+use super::strings::{INLINE, is_long};
 use super::{Flat, Parts, StringBuffers, bits};
 use crate::types::Type;
+
+const LETTERS: u8 = 26;
+
+/// Mapping this many ASCII bytes that no row has takes about as long as finding out that none has them.
+const UNUSED_PER_ROW: usize = 48;
 
 impl Flat {
     /// The same text with the 26 ASCII characters from `old` on replaced by those from `new` on, and each
     /// character outside ASCII passed through `other`. `None` if one would change its length in bytes.
-    pub fn map_characters(&self, [old, new]: [u8; 2], mut other: impl FnMut(char) -> char) -> Option<Flat> {
-        const LETTERS: u8 = 26;
-        assert!(*self.ty() == Type::Varchar && [old, new].iter().all(|first| (1..=128 - LETTERS).contains(first)));
-        let shift = new.wrapping_sub(old);
-        let ascii = move |byte: u8| if byte.wrapping_sub(old) < LETTERS { byte.wrapping_add(shift) } else { byte };
-        let text = self.compact();
-        let old_views = text.values::<u128>();
-        let mut buffers: Vec<_> = text.string_buffers().iter().map(|buffer| map_ascii(buffer, ascii)).collect();
-        let mut views = map_ascii(bytemuck::cast_slice(old_views), ascii);
-        restore_places(views.typed_data_mut(), old_views);
+    pub fn map_characters(&self, letters: [u8; 2], other: fn(char) -> char) -> Option<Flat> {
+        assert!(*self.ty() == Type::Varchar && letters.iter().all(|first| (1..=128 - LETTERS).contains(first)));
+        let text = self.compact_beyond(UNUSED_PER_ROW);
+        let (old_views, old_buffers) = (text.values::<u128>(), text.string_buffers());
+        let mut buffers: Vec<_> = old_buffers.iter().map(|buffer| map_letters(buffer, letters)).collect();
+        let mut views = map_letters_in_views(old_views, letters);
         if !text.is_ascii() {
-            let mut has_changed = false;
-            for buffer in &mut buffers {
-                has_changed |= map_others(buffer, &mut other)?;
+            let mut others = Replacements::new(other);
+            for (old, new) in old_buffers.iter().zip(&mut buffers) {
+                others.apply(old, new)?;
             }
-            map_others_in_views(views.typed_data_mut(), has_changed.then_some(&buffers), &mut other)?;
+            others.apply(&short_text(old_views), &mut views)?;
+            renew_prefixes(views.typed_data_mut(), &buffers);
         }
         let strings = Some(StringBuffers::new(buffers.into_iter().map(Buffer::from).collect()));
         // SAFETY: the views keep their places, and each character was replaced whole by one as long.
@@ -39,118 +46,168 @@ impl Flat {
 }
 
 #[inline(always)]
-fn map_ascii(bytes: &[u8], map: impl Fn(u8) -> u8) -> MutableBuffer {
-    let mut out = MutableBuffer::with_capacity(bytes.len());
-    // SAFETY: there is room for that many bytes.
-    let slots: &mut [std::mem::MaybeUninit<u8>] =
-        unsafe { std::slice::from_raw_parts_mut(out.as_mut_ptr().cast(), bytes.len()) };
-    CpuTier::best().run(
-        slots,
-        #[inline(always)]
-        |slots| {
-            for (slot, &byte) in slots.iter_mut().zip(bytes) {
-                slot.write(map(byte));
-            }
-        },
-    );
-    // SAFETY: all those bytes were just written.
-    unsafe { out.set_len(bytes.len()) };
+fn map_blocks<S: Simd>(simd: S, bytes: &[u8], map: impl Fn(u8x64<S>) -> u8x64<S>) -> MutableBuffer {
+    let (blocks, rest) = bytes.as_chunks::<64>();
+    let mut out = MutableBuffer::with_capacity(bytes.len() + 64);
+    let slots = out.as_mut_ptr().cast::<[u8; 64]>();
+    // SAFETY: there is room for a block past the whole ones, and all of them are written.
+    unsafe {
+        for (number, block) in blocks.iter().enumerate() {
+            prefetch(block.as_ptr().addr() + READ_AHEAD);
+            slots.add(number).write(map(u8x64::load_array_ref(simd, block)).to_array());
+        }
+        slots.add(blocks.len()).write(map(u8x64::load_array(simd, pad(rest))).to_array());
+        out.set_len(bytes.len());
+    }
     out
 }
 
-/// Only the prefix of a view, and the rest of a short string, are text.
-fn restore_places(views: &mut [u128], old_views: &[u128]) {
-    CpuTier::best().run(
-        bytemuck::cast_slice_mut::<u128, [u64; 2]>(views),
+#[inline(always)]
+fn shifted<S: Simd>(bytes: u8x64<S>, [old, new]: [u8; 2]) -> u8x64<S> {
+    (bytes - old).simd_lt(LETTERS).select(bytes + new.wrapping_sub(old), bytes)
+}
+
+/// Of four views, the words of `then` where the length is below that word's limit, and else those of `otherwise`.
+#[inline(always)]
+fn by_length<S: Simd>(simd: S, views: u8x64<S>, limits: [u32; 4], then: u8x64<S>, otherwise: u8x64<S>) -> u8x64<S> {
+    const FIRST_WORD: [u8; 16] = [0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3];
+    let lengths = views.swizzle_dyn_within_blocks(u8x64::block_splat(FIRST_WORD.simd_into(simd)));
+    let is_below = u32x16::from_bytes(lengths).simd_lt(u32x16::block_splat(limits.simd_into(simd)));
+    is_below.select(u32x16::from_bytes(then), u32x16::from_bytes(otherwise)).to_bytes()
+}
+
+/// The limit of a word that holds text only in a short string's view.
+const IF_SHORT: u32 = INLINE as u32 + 1;
+
+fn map_letters(bytes: &[u8], letters: [u8; 2]) -> MutableBuffer {
+    dispatch!(CpuTier::best().simd(), simd => map_blocks(simd, bytes, #[inline(always)] |bytes| shifted(bytes, letters)))
+}
+
+fn map_letters_in_views(views: &[u128], letters: [u8; 2]) -> MutableBuffer {
+    dispatch!(CpuTier::best().simd(), simd => map_blocks(
+        simd,
+        bytemuck::cast_slice(views),
         #[inline(always)]
-        |views| {
-            for (new, old) in views.iter_mut().zip(bytemuck::cast_slice::<u128, [u64; 2]>(old_views)) {
-                let length = old[0] & 0xffff_ffff;
-                *new = [new[0] & !0xffff_ffff | length, if is_long(length.into()) { old[1] } else { new[1] }];
-            }
-        },
-    );
+        |views| by_length(simd, views, [0, u32::MAX, IF_SHORT, IF_SHORT], shifted(views, letters), views),
+    ))
 }
 
-/// Maps each character outside ASCII, and tells whether one changed. The bytes between strings may
-/// be anything; what looks like a character there is mapped too, which no string sees.
-#[inline(always)]
-fn map_others(bytes: &mut [u8], map: &mut impl FnMut(char) -> char) -> Option<bool> {
-    const BLOCK: usize = 4096;
-    let (mut leads, mut starts, mut has_changed) = (Vec::new(), Vec::new(), false);
-    for first in (0..bytes.len()).step_by(BLOCK) {
-        leads.clear();
-        leads.extend(bytes[first..].iter().take(BLOCK).map(|byte| u8::from(*byte >= 0xc2)));
-        super::Selection::from_mask(bits::packed(&leads)).write_rows(&mut starts);
-        for start in &starts {
-            has_changed |= map_first(&mut bytes[first + *start as usize..], map)?;
-        }
+/// The views with zeros in place of all but the short strings.
+fn short_text(views: &[u128]) -> MutableBuffer {
+    dispatch!(CpuTier::best().simd(), simd => map_blocks(
+        simd,
+        bytemuck::cast_slice(views),
+        #[inline(always)]
+        |views| by_length(simd, views, [0, IF_SHORT, IF_SHORT, IF_SHORT], views, u8x64::splat(simd, 0)),
+    ))
+}
+
+/// The prefix of a long string can end inside a character, so it is copied from the string.
+fn renew_prefixes(views: &mut [u128], buffers: &[MutableBuffer]) {
+    let starts: Vec<_> = buffers.iter().map(|buffer| buffer.as_ptr()).chain([std::ptr::null()]).collect();
+    for [len, prefix, buffer, offset] in bytemuck::cast_slice_mut::<u128, [u32; 4]>(views) {
+        let is_long = is_long((*len).into());
+        let string = starts[select_unpredictable(is_long, *buffer as usize, 0)].wrapping_add(*offset as usize);
+        // SAFETY: a long string lies in the buffer that its view names, and has more than four bytes.
+        *prefix = unsafe { select_unpredictable(is_long, string.cast(), &raw const *prefix).read_unaligned() };
     }
-    Some(has_changed)
 }
 
-/// Maps the characters of the short strings, and takes the prefixes of the long ones from `buffers`.
-#[inline(always)]
-fn map_others_in_views(
-    views: &mut [u128],
-    buffers: Option<&Vec<MutableBuffer>>,
-    map: &mut impl FnMut(char) -> char,
-) -> Option<()> {
-    const HIGH_BITS: u128 = u128::from_ne_bytes([0x80; 16]);
-    for view in views {
-        let high_bits = std::hint::select_unpredictable(is_long(*view), 0, *view & HIGH_BITS);
-        if high_bits != 0 {
-            let mut bytes = view.to_le_bytes();
-            for start in 4..bytes.len() {
-                if bytes[start] >= 0xc2 {
-                    map_first(&mut bytes[start..], map)?;
+/// The bytes that start a character outside ASCII.
+fn leads(bytes: &[u8]) -> BooleanBuffer {
+    let ((blocks, rest), mut words) = (bytes.as_chunks::<64>(), vec![0u64; bytes.len() / 64 + 1]);
+    dispatch!(CpuTier::best().simd(), simd => {
+        for (word, block) in words.iter_mut().zip(blocks.iter().chain([&pad(rest)])) {
+            *word = u8x64::load_array_ref(simd, block).simd_ge(0xc2).to_bitmask().to_le();
+        }
+    });
+    BooleanBuffer::new(words.into(), 0, bytes.len())
+}
+
+/// Looking a character up is slow, and text repeats few of them. So this remembers their UTF-8, as words.
+struct Replacements {
+    map: fn(char) -> char,
+    recent: Box<[[u32; 2]; 1 << Self::BITS]>,
+    starts: Vec<u32>,
+}
+
+impl Replacements {
+    const BITS: u32 = 11;
+
+    fn new(map: fn(char) -> char) -> Self {
+        Self { map, recent: Box::new([[0; 2]; 1 << Self::BITS]), starts: Vec::new() }
+    }
+
+    /// Writes the replacement of each character of `old` outside ASCII to its place in `new`. The bytes
+    /// between strings may be anything; what looks like a character there is mapped too, which no string sees.
+    fn apply(&mut self, old: &[u8], new: &mut [u8]) -> Option<()> {
+        const PIECE: usize = 8192;
+        /// By the high half of a character's first byte, its length and the bits that it has in a word.
+        const SHAPES: [(usize, u32); 4] = [(2, 0xffff), (2, 0xffff), (3, 0xff_ffff), (4, u32::MAX)];
+        for first in (0..old.len()).step_by(PIECE) {
+            let (old, new) = (&old[first..], &mut new[first..]);
+            let leads = leads(&old[..old.len().min(PIECE)]);
+            bits::set_positions(&leads, leads.count_set_bits(), &mut self.starts);
+            for start in self.starts.iter().map(|start| *start as usize) {
+                let word =
+                    u32::from_le_bytes(old[start..].first_chunk().copied().unwrap_or_else(|| pad(&old[start..])));
+                let (len, mask) = SHAPES[word as usize >> 4 & 3];
+                let entry = &mut self.recent[((word & mask).wrapping_mul(0x9e37_79b9) >> (32 - Self::BITS)) as usize];
+                if entry[0] != word & mask {
+                    let Some(replacement) = replacement(word & mask, len, self.map)? else { continue };
+                    *entry = [word & mask, replacement];
                 }
+                // Two stores that overlap cover any length.
+                let place = &mut new[start..start + len];
+                place[..2].copy_from_slice(&(entry[1] as u16).to_le_bytes());
+                place[len - 2..].copy_from_slice(&((entry[1] >> (8 * (len - 2))) as u16).to_le_bytes());
             }
-            *view = u128::from_le_bytes(bytes);
         }
-        if let Some(buffers) = buffers.filter(|_| is_long(*view)) {
-            let (len, number, offset) = (*view as u32 as usize, (*view >> 64) as u32, (*view >> 96) as u32);
-            *view = make_view(&buffers[number as usize][offset as usize..][..len], number, offset);
-        }
+        Some(())
     }
-    Some(())
 }
 
-/// Maps the character at the start of `bytes`, if there is one, and tells whether it changed.
-#[inline(always)]
-fn map_first(bytes: &mut [u8], map: &mut impl FnMut(char) -> char) -> Option<bool> {
-    let Some(character) = first_character(bytes) else { return Some(false) };
-    let mapped = map(character);
-    if mapped != character {
-        (mapped.len_utf8() == character.len_utf8()).then(|| mapped.encode_utf8(bytes))?;
-    }
-    Some(mapped != character)
-}
-
-/// The character of two to four bytes that `bytes` starts with, found with no branch on its length.
-#[inline(always)]
-fn first_character(bytes: &[u8]) -> Option<char> {
-    let four = bytes.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(|at| *bytes.get(at).unwrap_or(&0)));
-    let len = 2 + usize::from(four[0] >= 0xe0) + usize::from(four[0] >= 0xf0);
-    let (word, unused) = (u32::from_be_bytes(four), 4 - len as u32);
-    let payload = (word >> 24 & 0xff >> (len + 1)) << 18 | word >> 4 & 0x3f000 | word >> 2 & 0xfc0 | word & 0x3f;
-    let code = payload >> (6 * unused);
-    let is_continued = (word & 0x00c0_c0c0 ^ 0x0080_8080) >> (8 * unused) == 0;
-    let is_shortest = code >= [0x80, 0x800, 0x1_0000][len - 2];
-    char::from_u32(code).filter(|_| is_continued & is_shortest & (four[0] < 0xf8))
+/// What replaces the first `len` bytes of a word, if they are a character. `None` if that has another length.
+#[cold]
+fn replacement(word: u32, len: usize, map: fn(char) -> char) -> Option<Option<u32>> {
+    let character = str::from_utf8(&word.to_le_bytes()[..len]).ok().and_then(|text| text.chars().next());
+    let Some(character) = character else { return Some(None) };
+    let mut bytes = [0; 4];
+    (map(character).encode_utf8(&mut bytes).len() == len).then_some(Some(u32::from_le_bytes(bytes)))
 }
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+
+    fn upper(character: char) -> char {
+        character.to_uppercase().next().unwrap_or(character)
+    }
+
     #[test]
-    fn characters_are_read_as_std_reads_them() {
-        let edges = [0x00, 0x7f, 0x80, 0x8f, 0x90, 0x9f, 0xa0, 0xbf, 0xc0, 0xff];
-        for (lead, rest) in (0xc2..=0xff).flat_map(|lead| (0..1000).map(move |rest| (lead, rest))) {
-            let bytes = [lead, edges[rest % 10], edges[rest / 10 % 10], edges[rest / 100]];
-            for bytes in [&bytes[..], &bytes[..2]] {
-                let expected = bytes.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
-                assert_eq!(super::first_character(bytes), expected, "{bytes:x?}");
+    fn views_and_buffers_agree_with_single_strings() {
+        for source in ["plain `ascii{ text, az@ AZ[ ", "éa ñ привет ａｚ 東京 𐐨x😀 abcé"] {
+            let characters = || source.chars().cycle();
+            let texts: Vec<String> =
+                (0..900).map(|row| characters().skip(row % 31).take(row % 130).collect()).collect();
+            let mapped = Flat::of(texts.clone()).map_characters(*b"aA", upper).unwrap();
+            let expected = Flat::of(texts.iter().map(|text| text.chars().map(upper).collect::<String>()));
+            for row in 0..texts.len() {
+                assert_eq!(mapped.bytes(row), expected.bytes(row));
+                assert_eq!(mapped.values::<u128>()[row] as u64, expected.values::<u128>()[row] as u64);
             }
         }
+    }
+
+    #[test]
+    fn a_character_cannot_change_its_length() {
+        assert!(Flat::of(["dotless ı"]).map_characters(*b"aA", upper).is_none());
+    }
+
+    #[test]
+    fn bytes_that_are_no_character_stay() {
+        let (old, mut new) = (b"\xe2ab\xc3\xa9\xff\xf0\x9f", *b"\xe2AB\xc3\xa9\xff\xf0\x9f");
+        Replacements::new(upper).apply(old, &mut new).unwrap();
+        assert_eq!(&new, b"\xe2AB\xc3\x89\xff\xf0\x9f");
     }
 }

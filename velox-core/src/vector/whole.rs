@@ -3,9 +3,7 @@
 #![allow(unsafe_code)]
 
 use arrow_buffer::{BooleanBuffer, Buffer};
-use memchr::memmem::Finder;
 
-use super::strings::INLINE;
 use super::{Flat, Parts};
 use crate::types::Type;
 
@@ -48,42 +46,10 @@ impl Flat {
         self.with_nulls(Some(&BooleanBuffer::collect_bool(self.len(), keep).into()))
     }
 
-    /// Which strings contain the needle, found by searching whole buffers.
-    pub fn contains_bytes(&self, needle: &Finder<'_>) -> Flat {
-        let (text, width) = (self.compact(), needle.needle().len());
-        let views = text.values::<u128>();
-        // Short strings lie in the views, so those are searched as one more buffer.
-        let haystacks = text.string_buffers().iter().map(Buffer::as_slice).chain([bytemuck::cast_slice(views)]);
-        let (mut bases, mut starts) = (Vec::new(), Vec::<u8>::new());
-        for haystack in haystacks {
-            let base = starts.len() * 8;
-            bases.push(base);
-            starts.resize(starts.len() + haystack.len() / 8 + 9, 0);
-            let mut from = 0;
-            while let Some(found) = haystack.get(from..).and_then(|rest| needle.find(rest)) {
-                let bit = base + from + found;
-                starts[bit / 8] |= 1 << (bit % 8);
-                from += found + 1;
-            }
-        }
-        let in_views = bases.len() - 1;
-        let window = |bit: usize, count: usize| {
-            u64::from_le_bytes(*starts[bit / 8..].first_chunk().expect("the bitmap is padded")) >> (bit % 8)
-                & ((1 << count) - 1)
-                != 0
-        };
-        let contains = |row: usize| {
-            let view = views[row];
-            let (length, outside) = (view as u32 as usize, ((view >> 64) as u32 as usize, (view >> 96) as usize));
-            let (buffer, offset) = std::hint::select_unpredictable(length <= INLINE, (in_views, row * 16 + 4), outside);
-            let (first, places) = (bases[buffer] + offset, (length + 1).saturating_sub(width));
-            if places <= 56 {
-                window(first, places)
-            } else {
-                (0..places).step_by(56).any(|at| window(first + at, 56.min(places - at)))
-            }
-        };
-        Flat::from_bits(BooleanBuffer::collect_bool(text.len(), contains), text.nulls().cloned())
+    /// The same strings, compacted if their buffers have more than `bytes_per_row`.
+    pub(super) fn compact_beyond(&self, bytes_per_row: usize) -> Flat {
+        let held: usize = self.string_buffers().iter().map(Buffer::len).sum();
+        if held <= bytes_per_row * self.len() { self.clone() } else { self.compact() }
     }
 
     pub(super) fn string_buffers(&self) -> &[Buffer] {
