@@ -257,25 +257,6 @@ impl Builder {
         }
     }
 
-    /// Pads an empty builder to `len` rows and goes back to the first, if each row is one slot.
-    pub(crate) fn pad_ahead(&mut self, len: usize) -> bool {
-        let has_slots = self.children.is_empty() && self.len == 0;
-        if has_slots {
-            self.pad_to(len);
-            self.len = 0;
-        }
-        has_slots
-    }
-
-    /// As [`Self::pad_to`], for rows that are padded already.
-    ///
-    /// # Safety
-    /// `len` is the present length, or within what [`Self::pad_ahead`] padded.
-    #[inline(always)]
-    pub(crate) unsafe fn skip_to(&mut self, len: usize) {
-        self.len = len;
-    }
-
     /// Drops the rows from `len` on, and anything half written.
     pub(crate) fn truncate(&mut self, len: usize) {
         self.len = self.len.min(len);

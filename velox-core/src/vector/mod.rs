@@ -18,7 +18,9 @@ mod lazy;
 mod marks;
 mod recode;
 mod selection;
+mod slices;
 mod spare;
+mod spread;
 mod string_builder;
 mod strings;
 mod text;
@@ -36,7 +38,7 @@ pub(crate) use key::Word;
 pub use lazy::{Lazy, Loader};
 pub use selection::Selection;
 pub(crate) use spare::Spare;
-pub(crate) use string_builder::append;
+pub(crate) use string_builder::{StringBuilder, append};
 pub(crate) use strings::{StringBuffers, StringReader};
 
 /// The row numbers of a dictionary or a gather.

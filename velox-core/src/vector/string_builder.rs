@@ -3,11 +3,13 @@
 #![allow(unsafe_code)]
 
 use std::hint::select_unpredictable;
+use std::ptr::with_exposed_provenance;
 use std::sync::Arc;
 
 use arrow_buffer::Buffer;
 use hashbrown::HashMap;
 
+use super::slices::{BLOCK, Span, find_sources, make_views, no_source};
 use super::strings::{INLINE, is_long, make_view, view_from_start};
 use super::{Flat, StringBuffers};
 
@@ -18,16 +20,8 @@ const HEAP_LIMIT: usize = 1 << 30;
 /// piece by piece stalls the CPU, so their views are completed at the end.
 const PENDING: u32 = 1 << 31;
 
-/// The addresses of a borrowed buffer, and its number in the result.
-#[derive(Clone, Copy, Default)]
-struct Span {
-    start: usize,
-    len: usize,
-    number: u32,
-}
-
 #[derive(Default)]
-pub(super) struct StringBuilder {
+pub(crate) struct StringBuilder {
     /// Where new strings are written. It becomes buffer `heap_number`.
     pub heap: Vec<u8>,
     heap_number: u32,
@@ -117,12 +111,46 @@ impl StringBuilder {
             return self.borrowed_elsewhere(bytes);
         }
         // SAFETY: 12 bytes from the address on lie in a buffer that this holds, and whose address it exposed.
-        let first = unsafe { &*std::ptr::with_exposed_provenance(address) };
+        let first = unsafe { &*with_exposed_provenance(address) };
         view_from_start(first, bytes.len(), number, offset as u32)
     }
 
-    #[inline(never)]
-    fn borrowed_elsewhere(&mut self, bytes: &[u8]) -> u128 {
+    /// Does what [`Self::borrowed`] does for each slot, which holds a length and an address.
+    ///
+    /// # Safety
+    /// Each is a slice that is alive and whose address was exposed, or has no length.
+    pub unsafe fn slices_to_views(&mut self, slots: &mut [[u64; 2]]) {
+        let (blocks, rest) = slots.as_chunks_mut::<BLOCK>();
+        if !blocks.is_empty() {
+            self.list_spans();
+        }
+        for block in blocks {
+            let mut sources = [0; BLOCK];
+            let missed = (!find_sources(block, self.near, &mut sources)).then_some(*block);
+            // SAFETY: a source is the constant, or has 12 bytes in a buffer that this holds.
+            unsafe { make_views(block, &sources, self.near[0]) };
+            for (row, slice) in missed.iter().flatten().enumerate().filter(|(row, _)| sources[*row] == no_source()) {
+                // SAFETY: as the caller promised.
+                block[row] = unsafe { self.slice_to_view(*slice) };
+            }
+        }
+        // SAFETY: as the caller promised.
+        rest.iter_mut().for_each(|slot| *slot = unsafe { self.slice_to_view(*slot) });
+    }
+
+    /// # Safety
+    /// As for [`Self::slices_to_views`].
+    unsafe fn slice_to_view(&mut self, [len, address]: [u64; 2]) -> [u64; 2] {
+        if len == 0 {
+            return [0; 2];
+        }
+        // SAFETY: as the caller promised.
+        let bytes = unsafe { std::slice::from_raw_parts(with_exposed_provenance(address as usize), len as usize) };
+        bytemuck::cast(self.borrowed(bytes))
+    }
+
+    /// Takes on the lenders' buffers, and guesses that strings lie in the largest.
+    fn list_spans(&mut self) {
         if !self.lenders.is_empty() {
             for lender in std::mem::take(&mut self.lenders) {
                 let numbered = lender.buffers().iter().zip(self.adopt(&lender)..);
@@ -134,7 +162,13 @@ impl StringBuilder {
                 self.spans.extend(spans.filter(|span| span.len > 0 && span.len <= i32::MAX as usize));
             }
             self.spans.sort_unstable_by_key(|span| (span.start, span.len));
+            self.near[0] = self.spans.iter().copied().max_by_key(|span| span.len).unwrap_or_default();
         }
+    }
+
+    #[inline(never)]
+    fn borrowed_elsewhere(&mut self, bytes: &[u8]) -> u128 {
+        self.list_spans();
         let address = bytes.as_ptr().addr();
         let before = &self.spans[..self.spans.partition_point(|span| span.start <= address)];
         match before.last().filter(|span| address + bytes.len() <= span.start + span.len) {
@@ -224,6 +258,30 @@ pub(crate) fn append(heap: &mut Vec<u8>, bytes: &[u8]) {
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+
+    #[test]
+    fn blocks_of_slices_become_the_views_that_single_ones_do() {
+        let inputs = [1, 2]
+            .map(|step| Flat::of((0..300).map(|row| "abcdefghij".repeat(4)[row % 9..][..row * step % 30].to_owned())));
+        let slice = |row: usize| match inputs[row / 200 % 2].bytes(row % 300) {
+            _ if row % 97 == 0 => &b"a constant that lies in no input"[..row % 30],
+            bytes => &bytes[(row % 4).min(bytes.len())..],
+        };
+        let mut builder = StringBuilder::default();
+        inputs.iter().for_each(|input| builder.borrow_from(input));
+        let slot = |bytes: &[u8]| [bytes.len() as u64, bytes.as_ptr().expose_provenance() as u64];
+        let mut slots: Vec<_> = (0..700).map(|row| slot(slice(row))).collect();
+        // SAFETY: the inputs are alive.
+        unsafe { builder.slices_to_views(&mut slots) };
+        let buffers = builder.finish(&mut slots.iter().map(|slot| bytemuck::cast(*slot)).collect::<Vec<_>>());
+        for (row, view) in slots.into_iter().map(bytemuck::cast::<_, u128>).enumerate() {
+            let (buffer, offset) = ((view >> 64) as u32, (view >> 96) as u32);
+            assert_eq!(view, arrow_array::builder::make_view(slice(row), buffer, offset));
+            assert!(!is_long(view) || buffers.buffers()[buffer as usize][offset as usize..].starts_with(slice(row)));
+        }
+    }
+
     #[test]
     fn appending_copies_every_length() {
         let (bytes, mut heap, mut expected) = (Vec::from_iter(1..=100), Vec::new(), Vec::new());

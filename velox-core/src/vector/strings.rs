@@ -38,7 +38,7 @@ impl StringBuffers {
         &self.buffers
     }
 
-    pub(super) fn byte_count(&self) -> usize {
+    pub(crate) fn byte_count(&self) -> usize {
         self.buffers.iter().map(Buffer::len).sum()
     }
 

@@ -9,7 +9,7 @@
 use std::marker::PhantomData;
 
 use super::{Arg, Input, Role};
-use crate::function::mapping::Reject;
+use crate::function::mapping::{LaneKind, Reject};
 use crate::function::{CallSite, Parameter, Signature, TypePattern};
 
 /// What the Rust types of a function say about it.
@@ -21,6 +21,10 @@ pub struct Declaration {
     pub roles: Vec<Role>,
     /// Whether it has a SIMD loop.
     pub dense: bool,
+    /// Whether it has a loop by lanes for long decimals too.
+    pub has_long_lanes: bool,
+    /// What its loop by rows stores in a slot, unless it appends to a builder.
+    pub stored: LaneKind,
     /// Whether a row can fail.
     pub can_fail: bool,
     /// Whether a row with no NULL argument can give NULL.
@@ -34,6 +38,8 @@ impl Declaration {
             signature: Signature::new(Vec::new(), returns),
             roles: Vec::new(),
             dense: P::DENSE,
+            has_long_lanes: false,
+            stored: LaneKind::None,
             can_fail: P::CAN_FAIL,
             can_return_null: P::CAN_REJECT_NULL,
         };
@@ -99,12 +105,20 @@ pub unsafe trait Params<'a>: Copy {
     /// The inputs, as nested pairs, so that a loop keeps them in registers.
     type Inputs: Copy;
     const DENSE: bool;
+    const HAS_ANY_DECIMAL: bool;
+    const HAS_LOCAL: bool;
     const CAN_FAIL: bool;
     const CAN_REJECT_NULL: bool;
 
     fn declare(self, declaration: &mut Declaration);
 
-    fn inputs(inputs: &[Input<'a>]) -> Self::Inputs;
+    /// The inputs, where a lane of `AnyDecimal` is long or not. The compiler must see which.
+    fn lanes(inputs: &[Input<'a>], has_long_lane: bool) -> Self::Inputs;
+
+    #[inline(always)]
+    fn inputs(inputs: &[Input<'a>]) -> Self::Inputs {
+        Self::lanes(inputs, false)
+    }
 
     /// # Safety
     /// As for [`Arg::get`], for each parameter.
@@ -116,13 +130,15 @@ unsafe impl<'a> Params<'a> for () {
     type Values = ();
     type Inputs = ();
     const DENSE: bool = true;
+    const HAS_ANY_DECIMAL: bool = false;
+    const HAS_LOCAL: bool = false;
     const CAN_FAIL: bool = false;
     const CAN_REJECT_NULL: bool = false;
 
     fn declare(self, _: &mut Declaration) {}
 
     #[inline(always)]
-    fn inputs(_: &[Input<'a>]) {}
+    fn lanes(_: &[Input<'a>], _: bool) {}
 
     #[inline(always)]
     unsafe fn get<const LANES: bool>((): (), _: usize) -> Result<(), Reject> {
@@ -135,6 +151,8 @@ unsafe impl<'a, First: Param<'a>, Rest: Params<'a>> Params<'a> for (First, Rest)
     type Values = (First::Value, Rest::Values);
     type Inputs = (Input<'a>, Rest::Inputs);
     const DENSE: bool = First::Arg::DENSE && Rest::DENSE;
+    const HAS_ANY_DECIMAL: bool = First::Arg::IS_ANY_DECIMAL || Rest::HAS_ANY_DECIMAL;
+    const HAS_LOCAL: bool = First::Arg::IS_LOCAL || Rest::HAS_LOCAL;
     const CAN_FAIL: bool = First::Arg::CAN_FAIL || Rest::CAN_FAIL;
     const CAN_REJECT_NULL: bool = First::Arg::CAN_REJECT_NULL || Rest::CAN_REJECT_NULL;
 
@@ -144,8 +162,10 @@ unsafe impl<'a, First: Param<'a>, Rest: Params<'a>> Params<'a> for (First, Rest)
     }
 
     #[inline(always)]
-    fn inputs(inputs: &[Input<'a>]) -> Self::Inputs {
-        (inputs[0], Rest::inputs(&inputs[1..]))
+    fn lanes(inputs: &[Input<'a>], has_long_lane: bool) -> Self::Inputs {
+        let mut first = inputs[0];
+        first.source.has_long_lane = has_long_lane;
+        (first, Rest::lanes(&inputs[1..], has_long_lane))
     }
 
     #[inline(always)]

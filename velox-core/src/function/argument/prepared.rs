@@ -46,8 +46,13 @@ unsafe impl<'a, T: Arg<'a, Place = PerRow>> Arg<'a> for Const<T> {
 
     #[inline(always)]
     unsafe fn get<const LANES: bool>(input: Input<'a>, _: usize) -> Result<Self, Reject> {
-        // SAFETY: as the caller promised; the first row of a constant's vector is its value.
-        unsafe { T::get::<false>(Input { rows: &0, ..input }, 0) }.map(Const)
+        let (first, mut input) = (input.first, Input { rows: &0, ..input });
+        if T::DENSE {
+            input.source.values = std::ptr::from_ref(&first).cast();
+        }
+        // SAFETY: as the caller promised. The first row of a constant's vector is its value, and a
+        // type that has lanes copies that.
+        unsafe { T::get::<false>(input, 0) }.map(Const)
     }
 }
 

@@ -85,11 +85,18 @@ pub struct Input<'a> {
     /// The prepared object or the state; or the inputs of a variadic, of which there are `count`.
     pub(crate) extra: *const (),
     pub(crate) count: usize,
+    /// A copy of the first stored value. A loop keeps it in a register, where it would load a constant for each row.
+    pub(crate) first: u128,
 }
 
 impl<'a> Input<'a> {
     pub(crate) fn new(vector: &'a Flat, rows: *const u32) -> Self {
-        Self { source: Source::of(vector), rows, extra: std::ptr::null(), count: 0 }
+        let (values, mut first) = (&vector.parts().values, [0; 16]);
+        match values.first_chunk() {
+            Some(whole) => first = *whole,
+            None => first[..values.len()].copy_from_slice(values),
+        }
+        Self { source: Source::of(vector), rows, extra: std::ptr::null(), count: 0, first: u128::from_ne_bytes(first) }
     }
 
     /// # Safety
@@ -110,6 +117,10 @@ pub unsafe trait Arg<'a>: Sized {
     type Place;
     /// Whether `get::<true>` exists, so that the function can run in SIMD lanes.
     const DENSE: bool;
+    /// Whether its lane holds decimals of any precision.
+    const IS_ANY_DECIMAL: bool = false;
+    /// Whether it lends what the next row may change.
+    const IS_LOCAL: bool = false;
     /// Whether the parameter can fail a row.
     const CAN_FAIL: bool;
     /// Whether it can make the result NULL although the argument is not.
@@ -131,6 +142,7 @@ pub unsafe trait Arg<'a>: Sized {
 unsafe impl<'a, T: Read<'a>> Arg<'a> for T {
     type Place = PerRow;
     const DENSE: bool = <T as Read>::DENSE;
+    const IS_ANY_DECIMAL: bool = <T as Read>::IS_ANY_DECIMAL;
     const CAN_FAIL: bool = <T as Read>::CAN_FAIL;
     const CAN_REJECT_NULL: bool = <T as Read>::CAN_REJECT_NULL;
 
@@ -157,6 +169,6 @@ unsafe impl<'a, P: Variable, S: Variable> Arg<'a> for DecimalType<P, S> {
 
     #[inline(always)]
     unsafe fn get<const LANES: bool>(input: Input<'a>, _: usize) -> Result<Self, Reject> {
-        Ok(Self::new_unchecked(input.source.decimal.precision(), input.source.decimal.scale()))
+        Ok(input.source.decimal_type())
     }
 }

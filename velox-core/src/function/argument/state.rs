@@ -88,6 +88,7 @@ unsafe impl<'a, T: Setup + Sync> Arg<'a> for Shared<'a, T> {
 unsafe impl<'a, T: Setup> Arg<'a> for Local<'a, T> {
     type Place = PerCall;
     const DENSE: bool = false;
+    const IS_LOCAL: bool = true;
     const CAN_FAIL: bool = true;
 
     fn declare(_: &'static str) -> (Role, Option<Parameter>) {

@@ -2,7 +2,9 @@
 
 #![allow(unsafe_code)]
 
-use super::{Cause, LaneValue, Read, Reject, Source, TypeAnalysis, Write};
+use std::fmt::Display;
+
+use super::{Cause, LaneKind, LaneValue, Read, Reject, Source, TypeAnalysis, Write};
 use crate::function::TypePattern;
 use crate::types::{DecimalSpec, Type};
 use crate::value::number::Decimal;
@@ -75,6 +77,7 @@ unsafe impl<T: Convert> TypeAnalysis for T {
 unsafe impl<'a, T: FromStored<'a>> Read<'a> for T {
     const NULLABLE: bool = T::From::NULLABLE;
     const DENSE: bool = T::From::DENSE;
+    const IS_ANY_DECIMAL: bool = T::From::IS_ANY_DECIMAL;
     const CAN_FAIL: bool = <T as FromStored>::CAN_FAIL || T::From::CAN_FAIL;
     const CAN_REJECT_NULL: bool = T::From::CAN_REJECT_NULL;
 
@@ -97,7 +100,7 @@ unsafe impl<'a, T: FromStored<'a>> Read<'a> for T {
 // SAFETY: `Into` has the same shape, so it writes the same storage.
 #[diagnostic::do_not_recommend]
 unsafe impl<T: IntoStored> Write for T {
-    const LANE_WIDTH: usize = T::Into::LANE_WIDTH;
+    const LANE: LaneKind = T::Into::LANE;
     const NULLABLE: bool = T::Into::NULLABLE;
     const CAN_FAIL: bool = T::Into::CAN_FAIL;
 
@@ -108,8 +111,8 @@ unsafe impl<T: IntoStored> Write for T {
     }
 
     #[inline(always)]
-    fn into_lane(self, decimal: DecimalSpec) -> LaneValue {
-        self.into_stored().into_lane(decimal)
+    fn into_lane(self, decimal: DecimalSpec, fail: impl FnOnce(&dyn Display)) -> LaneValue {
+        self.into_stored().into_lane(decimal, fail)
     }
 }
 

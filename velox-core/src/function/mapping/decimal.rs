@@ -2,11 +2,15 @@
 
 #![allow(unsafe_code)]
 
-use super::{Cause, LaneValue, Read, Reject, Source, TypeAnalysis, Variable, Write};
+use std::fmt::Display;
+
+use super::{Cause, LaneKind, LaneValue, Read, Reject, Source, TypeAnalysis, Variable, Write};
 use crate::function::TypePattern;
 use crate::types::{DecimalSpec, Type};
 use crate::value::number::{AnyDecimal, Decimal};
 use crate::vector::Builder;
+
+const OF_ANOTHER_TYPE: &str = "the decimal that the function returned is not of the result's type";
 
 /// A number of digits, as a type.
 pub struct Digits<const P: u8>;
@@ -60,17 +64,17 @@ unsafe impl<const P: u8, const S: u8> Write for Decimal<P, S>
 where
     Digits<P>: Precision,
 {
-    const LANE_WIDTH: usize = if P <= DecimalSpec::MAX_SHORT_PRECISION { 8 } else { 0 };
+    const LANE: LaneKind = LaneKind::Bytes(if P <= DecimalSpec::MAX_SHORT_PRECISION { 8 } else { 16 });
 
     #[inline(always)]
     unsafe fn write(self, out: &mut Builder, _: &mut Cause) {
         // SAFETY: as the caller promised.
-        unsafe { push(out, self.unscaled(), Self::LANE_WIDTH == 8) }
+        unsafe { push(out, self.unscaled(), P <= DecimalSpec::MAX_SHORT_PRECISION) }
     }
 
     #[inline(always)]
-    fn into_lane(self, _: DecimalSpec) -> LaneValue {
-        LaneValue::of(self.unscaled() as u64)
+    fn into_lane(self, _: DecimalSpec, _: impl FnOnce(&dyn Display)) -> LaneValue {
+        LaneValue::of(self.unscaled() as u128)
     }
 }
 
@@ -83,37 +87,41 @@ unsafe impl<P: Variable, S: Variable> TypeAnalysis for AnyDecimal<P, S> {
     }
 }
 
-// SAFETY: the storage follows from the source's precision.
+// SAFETY: the source tells the storage.
 unsafe impl<'a, P: Variable, S: Variable> Read<'a> for AnyDecimal<P, S> {
     const DENSE: bool = true;
+    const IS_ANY_DECIMAL: bool = true;
 
     #[inline(always)]
     unsafe fn read<const LANES: bool>(source: Source<'a>, row: usize) -> Result<Self, Reject> {
         let spec = source.decimal;
-        // SAFETY: as the caller promised; lanes hold only short decimals.
-        let unscaled = unsafe { unscaled(source, row, LANES || spec.is_short()) };
-        Ok(Self::from_parts_unchecked(unscaled, spec.precision(), spec.scale()))
+        // SAFETY: as the caller promised.
+        let unscaled = unsafe { unscaled(source, row, if LANES { !source.has_long_lane } else { spec.is_short() }) };
+        Ok(source.decimal_type().value(unscaled))
     }
 }
 
 // SAFETY: the storage follows from the builder's precision, which the value must have.
 unsafe impl<P: Variable, S: Variable> Write for AnyDecimal<P, S> {
-    const LANE_WIDTH: usize = 8;
+    const LANE: LaneKind = LaneKind::AnyDecimal;
     const CAN_FAIL: bool = true;
 
     #[inline(always)]
     unsafe fn write(self, out: &mut Builder, cause: &mut Cause) {
         let spec = out.decimal();
         if (self.precision(), self.scale()) != (spec.precision(), spec.scale()) {
-            return cause.set(&"the decimal that the function returned is not of the result's type");
+            return cause.set(&OF_ANOTHER_TYPE);
         }
         // SAFETY: as the caller promised.
         unsafe { push(out, self.unscaled(), spec.is_short()) }
     }
 
     #[inline(always)]
-    fn into_lane(self, spec: DecimalSpec) -> LaneValue {
+    fn into_lane(self, spec: DecimalSpec, fail: impl FnOnce(&dyn Display)) -> LaneValue {
         let is_of_type = (self.precision() == spec.precision()) & (self.scale() == spec.scale());
-        std::hint::select_unpredictable(is_of_type, LaneValue::of(self.unscaled() as u64), LaneValue::FAILED)
+        if !is_of_type {
+            fail(&OF_ANOTHER_TYPE);
+        }
+        std::hint::select_unpredictable(is_of_type, LaneValue::of(self.unscaled() as u128), LaneValue::FAILED)
     }
 }

@@ -4,7 +4,7 @@
 
 use std::fmt::Display;
 
-use super::{Cause, LaneValue, Read, Reject, Source, TypeAnalysis, Write};
+use super::{Cause, LaneKind, LaneValue, Read, Reject, Source, TypeAnalysis, Write};
 use crate::function::TypePattern;
 use crate::types::DecimalSpec;
 use crate::vector::{Builder, Flat};
@@ -22,6 +22,7 @@ unsafe impl<T: TypeAnalysis> TypeAnalysis for Option<T> {
 unsafe impl<'a, T: Read<'a>> Read<'a> for Option<T> {
     const NULLABLE: bool = true;
     const DENSE: bool = T::DENSE;
+    const IS_ANY_DECIMAL: bool = T::IS_ANY_DECIMAL;
     const CAN_FAIL: bool = T::CAN_FAIL;
     const CAN_REJECT_NULL: bool = T::CAN_REJECT_NULL;
 
@@ -42,7 +43,7 @@ unsafe impl<'a, T: Read<'a>> Read<'a> for Option<T> {
 
 // SAFETY: one row is appended either way.
 unsafe impl<T: Write> Write for Option<T> {
-    const LANE_WIDTH: usize = T::LANE_WIDTH;
+    const LANE: LaneKind = T::LANE;
     const NULLABLE: bool = true;
     const CAN_FAIL: bool = T::CAN_FAIL;
 
@@ -56,9 +57,9 @@ unsafe impl<T: Write> Write for Option<T> {
     }
 
     #[inline(always)]
-    fn into_lane(self, decimal: DecimalSpec) -> LaneValue {
+    fn into_lane(self, decimal: DecimalSpec, fail: impl FnOnce(&dyn Display)) -> LaneValue {
         match self {
-            Some(value) => value.into_lane(decimal),
+            Some(value) => value.into_lane(decimal, fail),
             None => LaneValue::NULL,
         }
     }
@@ -75,7 +76,7 @@ unsafe impl<T: TypeAnalysis, E> TypeAnalysis for Result<T, E> {
 
 // SAFETY: a row is appended, or the cause is set.
 unsafe impl<T: Write, E: Display> Write for Result<T, E> {
-    const LANE_WIDTH: usize = T::LANE_WIDTH;
+    const LANE: LaneKind = T::LANE;
     const NULLABLE: bool = T::NULLABLE;
     const CAN_FAIL: bool = true;
 
@@ -84,16 +85,27 @@ unsafe impl<T: Write, E: Display> Write for Result<T, E> {
         match self {
             // SAFETY: as the caller promised.
             Ok(value) => unsafe { value.write(out, cause) },
-            // The alternate form gives an `anyhow` error's whole chain.
-            Err(error) => cause.set(&format_args!("{error:#}")),
+            Err(error) => cause.set(&Chain(&error)),
         }
     }
 
     #[inline(always)]
-    fn into_lane(self, decimal: DecimalSpec) -> LaneValue {
+    fn into_lane(self, decimal: DecimalSpec, fail: impl FnOnce(&dyn Display)) -> LaneValue {
         match self {
-            Ok(value) => value.into_lane(decimal),
-            Err(_) => LaneValue::FAILED,
+            Ok(value) => value.into_lane(decimal, fail),
+            Err(error) => {
+                fail(&Chain(&error));
+                LaneValue::FAILED
+            }
         }
+    }
+}
+
+/// An error in the alternate form, which gives an `anyhow` error's whole chain.
+struct Chain<'e, E>(&'e E);
+
+impl<E: Display> Display for Chain<'_, E> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:#}", self.0)
     }
 }

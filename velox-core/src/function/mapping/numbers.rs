@@ -2,7 +2,9 @@
 
 #![allow(unsafe_code)]
 
-use super::{Cause, LaneValue, Read, Reject, Source, TypeAnalysis, Write};
+use std::fmt::Display;
+
+use super::{Cause, LaneKind, LaneValue, Read, Reject, Source, TypeAnalysis, Write};
 use crate::function::TypePattern;
 use crate::types::{DecimalSpec, TimeUnit, Type};
 use crate::value::Uuid;
@@ -34,7 +36,7 @@ macro_rules! stored_as {
 
         // SAFETY: one slot of the kind's width is appended.
         unsafe impl Write for $rust {
-            const LANE_WIDTH: usize = if size_of::<$stored>() <= 8 { size_of::<$stored>() } else { 0 };
+            const LANE: LaneKind = LaneKind::Bytes(size_of::<$stored>());
 
             #[inline(always)]
             unsafe fn write(self, out: &mut Builder, _: &mut Cause) {
@@ -43,8 +45,8 @@ macro_rules! stored_as {
             }
 
             #[inline(always)]
-            fn into_lane(self, _: DecimalSpec) -> LaneValue {
-                LaneValue::of($bits($into(self)) as u64)
+            fn into_lane(self, _: DecimalSpec, _: impl FnOnce(&dyn Display)) -> LaneValue {
+                LaneValue::of($bits($into(self)) as u128)
             }
         }
     )*};
@@ -107,7 +109,7 @@ unsafe impl<'a> Read<'a> for bool {
 
 // SAFETY: a builder holds a boolean as a byte.
 unsafe impl Write for bool {
-    const LANE_WIDTH: usize = 1;
+    const LANE: LaneKind = LaneKind::Bytes(1);
 
     #[inline(always)]
     unsafe fn write(self, out: &mut Builder, _: &mut Cause) {
@@ -116,7 +118,7 @@ unsafe impl Write for bool {
     }
 
     #[inline(always)]
-    fn into_lane(self, _: DecimalSpec) -> LaneValue {
+    fn into_lane(self, _: DecimalSpec, _: impl FnOnce(&dyn Display)) -> LaneValue {
         LaneValue::of(self.into())
     }
 }
@@ -147,7 +149,7 @@ unsafe impl<'a> Read<'a> for u8 {
 
 // SAFETY: it is written as `i16` is.
 unsafe impl Write for u8 {
-    const LANE_WIDTH: usize = 2;
+    const LANE: LaneKind = LaneKind::Bytes(2);
 
     #[inline(always)]
     unsafe fn write(self, out: &mut Builder, cause: &mut Cause) {
@@ -156,7 +158,7 @@ unsafe impl Write for u8 {
     }
 
     #[inline(always)]
-    fn into_lane(self, _: DecimalSpec) -> LaneValue {
+    fn into_lane(self, _: DecimalSpec, _: impl FnOnce(&dyn Display)) -> LaneValue {
         LaneValue::of(self.into())
     }
 }

@@ -4,8 +4,10 @@
 
 use std::fmt::Display;
 
+use super::{LaneKind, LaneValue};
 use crate::function::TypePattern;
 use crate::types::DecimalSpec;
+use crate::value::number::DecimalType;
 use crate::vector::{Builder, Flat, StringReader};
 
 /// A Rust type that stands for a SQL type.
@@ -81,6 +83,8 @@ pub unsafe trait Read<'a>: TypeAnalysis + Sized {
     const NULLABLE: bool = false;
     /// Whether `read::<true>` exists: the value is a boolean or a number of up to 8 bytes.
     const DENSE: bool = false;
+    /// Whether it is read from a decimal of any precision, whose lanes may be long.
+    const IS_ANY_DECIMAL: bool = false;
     /// Whether `read` can give [`Reject::Invalid`].
     const CAN_FAIL: bool = false;
     /// Whether `read` can give [`Reject::Null`].
@@ -93,7 +97,7 @@ pub unsafe trait Read<'a>: TypeAnalysis + Sized {
     }
 
     /// The value in `row`. With `LANES`, `source` points at a lane, where booleans and validity
-    /// are bytes and every decimal is short.
+    /// are bytes.
     ///
     /// # Safety
     /// The pattern admits the source's type; the row exists, and is not NULL unless `NULLABLE`.
@@ -103,15 +107,15 @@ pub unsafe trait Read<'a>: TypeAnalysis + Sized {
 /// A value that can be appended to a vector.
 ///
 /// # Safety
-/// `write` appends exactly one valid row, or sets the cause.
+/// `write` appends exactly one valid row, or sets the cause. `into_lane` gives a valid value of the kind `LANE`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be written as a SQL value",
     label = "not a SQL value",
     note = "use a number, `bool`, `String`, `Date`, `Decimal<P, S>`, `Vec<T>` or another type of docs/types.md, or add `#[derive(Row)]` to it"
 )]
 pub unsafe trait Write: TypeAnalysis + Sized {
-    /// The bytes of a value in a SIMD lane, or 0 if it has none.
-    const LANE_WIDTH: usize = 0;
+    /// What [`Self::into_lane`] gives.
+    const LANE: LaneKind = LaneKind::None;
     /// Whether a value can be NULL.
     const NULLABLE: bool = false;
     /// Whether a value can fail its row.
@@ -123,9 +127,9 @@ pub unsafe trait Write: TypeAnalysis + Sized {
     /// The pattern admits the builder's type.
     unsafe fn write(self, out: &mut Builder, cause: &mut Cause);
 
-    /// The value for a lane. `decimal` is the result's type, if that is a decimal.
+    /// The value for a lane. `decimal` is the result's type, if that is a decimal. `fail` gets the cause of a failure.
     #[inline(always)]
-    fn into_lane(self, _decimal: DecimalSpec) -> LaneValue {
+    fn into_lane(self, _decimal: DecimalSpec, _fail: impl FnOnce(&dyn Display)) -> LaneValue {
         LaneValue::FAILED
     }
 }
@@ -134,24 +138,6 @@ pub unsafe trait Write: TypeAnalysis + Sized {
 pub trait Value<'a>: Read<'a> + Write {}
 
 impl<'a, T: Read<'a> + Write> Value<'a> for T {}
-
-/// A result in a SIMD lane.
-#[derive(Clone, Copy)]
-pub struct LaneValue {
-    pub(crate) bits: u64,
-    pub(crate) status: u8,
-}
-
-impl LaneValue {
-    /// The statuses of NULL and of a value are their validity bits.
-    pub(crate) const NULL: Self = Self { bits: 0, status: 0 };
-    pub(crate) const FAILED: Self = Self { bits: 0, status: 2 };
-
-    #[inline(always)]
-    pub(crate) const fn of(bits: u64) -> Self {
-        Self { bits, status: 1 }
-    }
-}
 
 /// The failure of the row being written, if any.
 #[derive(Debug, Default)]
@@ -194,6 +180,8 @@ pub struct Source<'a> {
     pub(crate) validity: *const u8,
     validity_offset: usize,
     pub(crate) decimal: DecimalSpec,
+    /// Whether a lane of `AnyDecimal` is 16 bytes wide and not 8, whatever the precision.
+    pub(crate) has_long_lane: bool,
     /// The values of the first child. Null if there is none, or if it has a NULL.
     pub(crate) elements: *const u8,
 }
@@ -215,7 +203,14 @@ impl<'a> Source<'a> {
             validity: nulls.map_or(std::ptr::null(), |nulls| nulls.validity().as_ptr()),
             validity_offset: nulls.map_or(0, |nulls| nulls.offset()),
             decimal: vector.ty().stored_decimal(),
+            has_long_lane: false,
         }
+    }
+
+    /// The precision and scale of a decimal vector.
+    #[inline(always)]
+    pub(crate) fn decimal_type<P, S>(self) -> DecimalType<P, S> {
+        DecimalType::new_unchecked(self.decimal.precision(), self.decimal.scale()).in_long_loop(self.has_long_lane)
     }
 
     /// # Safety

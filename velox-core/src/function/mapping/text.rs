@@ -3,14 +3,15 @@
 #![allow(unsafe_code)]
 
 use std::borrow::Cow;
+use std::fmt::Display;
 
-use super::{Cause, Read, Reject, Source, TypeAnalysis, Write};
+use super::{Cause, LaneKind, LaneValue, Read, Reject, Source, TypeAnalysis, Write};
 use crate::function::TypePattern;
-use crate::types::{Type, TypeKind};
+use crate::types::{DecimalSpec, Type, TypeKind};
 use crate::vector::Builder;
 
 macro_rules! string_types {
-    ($sql:ident, $shape:ty, $push:ident: $($rust:ty),*) => {$(
+    ($sql:ident, $shape:ty, $push:ident, $lane:ident: $($rust:ty),*) => {$(
         // SAFETY: all types of this shape have this SQL type, or check the kind.
         unsafe impl TypeAnalysis for $rust {
             type Shape = $shape;
@@ -20,21 +21,30 @@ macro_rules! string_types {
             }
         }
 
-        // SAFETY: one view is appended, and only text goes to VARCHAR.
+        // SAFETY: one view is appended, and only text goes to VARCHAR. Only references are slices in a lane.
         unsafe impl Write for $rust {
+            const LANE: LaneKind = LaneKind::$lane;
+
             #[inline(always)]
             unsafe fn write(self, out: &mut Builder, _: &mut Cause) {
                 assert!(matches!(TypeKind::$sql, TypeKind::Varchar) || out.kind() == TypeKind::Varbinary);
                 // SAFETY: as the caller promised, and as checked.
                 unsafe { out.$push(self[..].as_ref()) }
             }
+
+            #[inline(always)]
+            fn into_lane(self, _: DecimalSpec, _: impl FnOnce(&dyn Display)) -> LaneValue {
+                if matches!(Self::LANE, LaneKind::Slice) { LaneValue::of_slice(self[..].as_ref()) } else { LaneValue::FAILED }
+            }
         }
     )*};
 }
 
-string_types!(Varchar, String, push_borrowed: &str, Cow<'_, str>);
-string_types!(Varchar, String, push_copied: String, Box<str>);
-string_types!(Varbinary, Vec<u8>, push_borrowed: &[u8], Cow<'_, [u8]>);
+string_types!(Varchar, String, push_borrowed, Slice: &str);
+string_types!(Varchar, String, push_borrowed, None: Cow<'_, str>);
+string_types!(Varchar, String, push_copied, None: String, Box<str>);
+string_types!(Varbinary, Vec<u8>, push_borrowed, Slice: &[u8]);
+string_types!(Varbinary, Vec<u8>, push_borrowed, None: Cow<'_, [u8]>);
 
 // SAFETY: a VARCHAR vector holds UTF-8.
 unsafe impl<'a> Read<'a> for &'a str {

@@ -6,21 +6,23 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use super::dense::{DensePass, DenseResult};
-use super::loops::{RowResults, Work};
-use super::{Call, DenseKernel, Lane, LoopKind, RowLoops, ScalarFunction, ScalarKernel, Task, fail_invalid_maps};
+use super::loops::Work;
+use super::read_ahead::StringsAhead;
+use super::row_results::{Leftovers, RowResults};
+use super::{Call, DenseKernel, Lane, LoopKind, RowLoops, ScalarFunction, ScalarKernel, Task};
 use crate::function::argument::{Arguments, Declaration, Feed, Role, apply_lambdas};
-use crate::function::mapping::Cause;
+use crate::function::mapping::LaneKind;
 use crate::function::{CallSite, Implementation, RowError, RowErrors, Signature};
 use crate::types::TypeKind;
-use crate::vector::{Builder, Flat, Selection, Vector};
+use crate::vector::{Flat, Selection, Vector};
 use crate::{Error, Result};
 
 /// A scalar function that was written for one row.
 #[derive(Clone)]
 pub struct RowFunction {
     loops: RowLoops,
-    /// The variant for batches whose text arguments are all ASCII.
-    ascii: Option<RowLoops>,
+    /// The variant for batches whose text arguments are all ASCII, and what that stores.
+    ascii: Option<(RowLoops, LaneKind)>,
     declaration: Arc<Declaration>,
 }
 
@@ -39,7 +41,8 @@ impl RowFunction {
                 "`Column` and `Lambda` belong to `#[vector_udf]`; a function of one row takes values and `Each`".into(),
             ));
         }
-        if let Some(variant) = ascii.map(declare) {
+        let ascii = ascii.map(|loops| (loops, declare(loops)));
+        if let Some((_, variant)) = &ascii {
             let (main, other) = (&declaration.signature, &variant.signature);
             let nullable = |signature: &Signature| {
                 signature.parameters.iter().map(|parameter| parameter.nullable).collect::<Vec<_>>()
@@ -54,6 +57,7 @@ impl RowFunction {
             declaration.can_fail |= variant.can_fail;
             declaration.can_return_null |= variant.can_return_null;
         }
+        let ascii = ascii.map(|(loops, variant)| (loops, variant.stored));
         Ok(Self { loops, ascii, declaration: Arc::new(declaration) })
     }
 
@@ -71,7 +75,7 @@ impl ScalarFunction for RowFunction {
             feed: Feed::new(site, &self.declaration)?,
             function: self.clone(),
             last_loop: LoopKind::Skipped,
-            heap_bytes_per_row: 0,
+            leftovers: Leftovers::default(),
         }))
     }
 
@@ -93,8 +97,7 @@ struct RowKernel {
     feed: Feed,
     dense: Option<DensePass>,
     last_loop: LoopKind,
-    /// What the last batch's strings took, so that the next one's heap need not grow.
-    heap_bytes_per_row: usize,
+    leftovers: Leftovers,
 }
 
 impl ScalarKernel for RowKernel {
@@ -105,10 +108,9 @@ impl ScalarKernel for RowKernel {
             self.last_loop = LoopKind::Skipped;
             return Ok(Vector::null(self.feed.site().return_type(), call.rows.len()));
         }
-        let Some(DenseResult { values, failed, borrowed }) = self.by_lanes(&arguments) else {
+        let Some(DenseResult { values, failed, took }) = self.by_lanes(&arguments) else {
             return self.by_rows(&arguments, call.arguments, call.errors).map(Vector::Flat);
         };
-        let cpu = self.feed.site().settings().cpu;
         if call.errors.is_quiet() {
             failed.iter().for_each(|row| call.errors.push(*row as usize, RowError::default));
         } else if !failed.is_empty() {
@@ -126,7 +128,7 @@ impl ScalarKernel for RowKernel {
             self.last_loop = LoopKind::Replayed;
             return Ok(values.into());
         }
-        self.last_loop = if borrowed { LoopKind::Borrowed(cpu) } else { LoopKind::Dense(cpu) };
+        self.last_loop = took;
         Ok(values.into())
     }
 
@@ -159,44 +161,35 @@ impl RowKernel {
     }
 
     fn by_rows(&mut self, arguments: &Arguments, given: &[Vector], errors: &mut RowErrors) -> Result<Flat> {
-        let (site, live) = (self.feed.site(), &arguments.live);
+        let (site, live) = (self.feed.site().clone(), &arguments.live);
         let name = site.function().name;
         let mut texts = arguments.decoded.iter().filter(|argument| argument.base.kind() == TypeKind::Varchar);
         let ascii =
             self.function.ascii.filter(|_| !site.settings().once_per_row && texts.all(|text| text.base.is_ascii()));
         self.last_loop = if ascii.is_some() { LoopKind::AsciiRows } else { LoopKind::Rows };
-        let loops = ascii.unwrap_or(self.function.loops);
+        let (loops, stored) = ascii.unwrap_or((self.function.loops, self.function.declaration.stored));
 
-        let mut values = Builder::new(site.return_type(), live.len());
-        let mut results = RowResults {
-            is_padded: live.is_all() || values.pad_ahead(live.len()),
-            values,
-            cause: Cause::new(errors.is_quiet()),
-            failures: Vec::new(),
-        };
-        results.values.reserve_heap(self.heap_bytes_per_row * live.count());
-        arguments.decoded.iter().for_each(|argument| results.values.borrow_from(&argument.base));
+        let mut results =
+            RowResults::new(site.return_type(), stored, live.count(), errors.is_quiet(), &mut self.leftovers);
+        arguments.decoded.iter().for_each(|argument| results.borrow_from(&argument.base));
+        let (mut runs, ahead) = (self.feed.runs(arguments), StringsAhead::new(&arguments.decoded));
+        let rows = runs.rows();
         let outcome = catch_unwind(AssertUnwindSafe(|| {
-            self.feed.for_each_run(arguments, &mut |run| match run {
-                Ok(rows) => loops(Task(Work::Rows(rows, &mut results))),
-                Err((rows, cause)) => rows.iter().for_each(|row| {
-                    results.cause.set(&cause);
-                    results.fail(*row as usize);
-                }),
-            });
+            while let Some(run) = runs.next() {
+                match run {
+                    Ok(run) => ahead.in_steps(run, |step| results.compute(loops, step)),
+                    Err((rows, cause)) => rows.iter().for_each(|_| results.fail_next(cause)),
+                }
+            }
         }));
-        let RowResults { mut values, failures, .. } = results;
         if let Err(payload) = outcome {
-            let row = live.iter().find(|row| *row >= values.len()).unwrap_or_default();
+            let row = rows.get(results.position()).map_or(0, |row| *row as usize);
             return Err(RowError::panic(name, given, row, &*payload));
         }
-        self.heap_bytes_per_row = values.heap_len().div_ceil(live.count()).min(MAX_RESERVED_PER_ROW);
-        values.pad_to(live.len());
-        let mut fail = |row, cause| errors.push(row, || RowError::in_call(name, given, row, cause));
-        failures.into_iter().for_each(|(row, cause)| fail(row as usize, cause));
-        Ok(fail_invalid_maps(values.finish_within(live.to_nulls()), &mut fail))
+        let values = results.finish(&mut self.leftovers, &mut |position, cause| {
+            let row = rows[position] as usize;
+            errors.push(row, || RowError::in_call(name, given, row, cause));
+        });
+        Ok(values.spread(live, rows))
     }
 }
-
-/// One huge string says little about the next batch.
-const MAX_RESERVED_PER_ROW: usize = 1024;

@@ -5,14 +5,16 @@
 use std::mem::MaybeUninit;
 
 use arrow_buffer::{BooleanBuffer, NullBuffer};
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, u8x64};
 
 use super::lanes::{CHUNK, LaneBuffer, LiveRows};
 use super::loops::{LanePass, Work};
-use super::read_ahead::{ReadAhead, is_far};
-use super::{Lane, RowLoops, Task};
-use crate::function::CallSite;
+use super::read_ahead::ReadAhead;
+use super::{Lane, LoopKind, RowLoops, Task};
 use crate::function::argument::{Arguments, Declaration, Feed, Input, Role};
 use crate::function::mapping::LaneValue;
+use crate::function::{CallSite, TypePattern};
 use crate::types::{DecimalSpec, TypeKind};
 use crate::vector::cpu::CpuTier;
 use crate::vector::{Decoded, Flat, Mapping, Parts, Selection, Spare, bits};
@@ -27,12 +29,16 @@ struct LaneSlot {
     values: Option<Box<LaneBuffer>>,
     /// Present if the parameter takes NULL.
     validity: Option<Box<LaneBuffer>>,
+    /// Present if the loop takes these short decimals as long ones.
+    widened: Option<Box<LaneBuffer>>,
 }
 
 /// The loop and what it needs for one chunk.
 struct ChunkLoop {
     loops: RowLoops,
     cpu: CpuTier,
+    /// Whether it is the loop for long decimals.
+    is_long: bool,
     decimal: DecimalSpec,
     width: usize,
     /// Whether the loop writes `statuses`.
@@ -68,7 +74,7 @@ unsafe impl Send for Chained {}
 pub(super) struct DenseResult {
     pub values: Flat,
     pub failed: Vec<u32>,
-    pub borrowed: bool,
+    pub took: LoopKind,
 }
 
 impl ChunkLoop {
@@ -78,28 +84,24 @@ impl ChunkLoop {
     unsafe fn run(&mut self, inputs: &[Input<'_>], out: *mut u8, len: usize) {
         // SAFETY: as the caller promised.
         let out = unsafe { std::slice::from_raw_parts_mut(out.cast::<MaybeUninit<u8>>(), len * self.width) };
-        let Self { cpu, decimal, .. } = *self;
-        (self.loops)(Task(Work::Lanes(LanePass { inputs, out, statuses: &mut self.statuses, len, decimal, cpu })));
+        let pass = LanePass { inputs, out, statuses: &mut self.statuses, len, decimal: self.decimal };
+        (self.loops)(Task(if self.is_long { Work::LongLanes(pass) } else { Work::Lanes(pass, self.cpu) }));
     }
 
     #[inline]
-    fn gave_only_values(&mut self, len: usize) -> bool {
+    fn gave_only_values(&self, len: usize) -> bool {
         if !self.has_statuses {
             return true;
         }
-        if !len.is_multiple_of(CHUNK) {
-            return self.statuses[..len].iter().fold(1, |all, status| all & status) == 1;
-        }
-        self.cpu.run(
-            &mut self.statuses[..len],
-            #[inline(always)]
-            |statuses| {
-                const VALUES: u64 = u64::from_ne_bytes([1; 8]);
-                let all = |all: u64, eight: &[u8; 8]| all & u64::from_ne_bytes(*eight);
-                let chunks = statuses.as_chunks::<CHUNK>().0.iter();
-                chunks.fold(VALUES, |so_far, chunk| chunk.as_chunks().0.iter().fold(so_far, all)) == VALUES
-            },
-        )
+        let (blocks, rest) = self.statuses[..len].as_chunks::<64>();
+        rest.iter().all(|status| *status == 1)
+            && dispatch!(self.cpu.simd(), simd => {
+                let mut all = u8x64::splat(simd, 1);
+                for block in blocks {
+                    all &= u8x64::load_array_ref(simd, block);
+                }
+                all.simd_eq(1).all_true()
+            })
     }
 }
 
@@ -107,23 +109,30 @@ impl DensePass {
     /// The pass for a call site, if its function and its physical signature have one.
     pub fn new(site: &CallSite, loops: RowLoops, declaration: &Declaration) -> Option<Self> {
         let function = site.function();
-        let is_short = site.call().physical().is_some_and(|physical| physical.has_only_short_decimals());
-        if !declaration.dense || !is_short || function.volatile || site.settings().once_per_row {
+        let is_long = !site.call().physical()?.has_only_short_decimals();
+        let width = site.return_type().kind().width();
+        let has_loop = if is_long { declaration.has_long_lanes } else { declaration.dense };
+        if !has_loop || width != declaration.stored.width(is_long) || function.volatile || site.settings().once_per_row
+        {
             return None;
         }
         let with_arguments = declaration.roles.iter().enumerate().filter(|(_, role)| role.takes_argument());
         let lanes = with_arguments.enumerate().filter(|(_, (_, role))| matches!(role, Role::Value));
         let lanes: Vec<_> = lanes
             .map(|(argument, (parameter, _))| {
-                let validity = declaration.signature.parameters[argument].nullable.then(LaneBuffer::new);
-                LaneSlot { parameter, argument, values: None, validity }
+                let declared = &declaration.signature.parameters[argument];
+                let is_short = site.argument_types()[argument].kind() == TypeKind::BigInt;
+                let is_widened = is_long && is_short && matches!(declared.pattern, TypePattern::Decimal(..));
+                let (validity, widened) = (declared.nullable.then(LaneBuffer::new), is_widened.then(LaneBuffer::new));
+                LaneSlot { parameter, argument, values: None, validity, widened }
             })
             .collect();
         let chunk = ChunkLoop {
             loops,
             cpu: site.settings().cpu,
+            is_long,
             decimal: site.return_type().stored_decimal(),
-            width: site.return_type().kind().width(),
+            width,
             has_statuses: declaration.can_fail || declaration.can_return_null,
             statuses: vec![1; CHUNK],
         };
@@ -155,7 +164,8 @@ impl DensePass {
     }
 
     /// Runs the whole batch. `None` if its state or a prepared argument could not be made.
-    pub fn run(&mut self, feed: &mut Feed, Arguments { decoded, live }: &Arguments) -> Option<DenseResult> {
+    pub fn run(&mut self, feed: &mut Feed, arguments: &Arguments) -> Option<DenseResult> {
+        let Arguments { decoded, live } = arguments;
         let ty = feed.site().return_type().clone();
         let mut inputs = feed.lane_inputs(decoded.iter().map(|argument| &argument.base))?;
         let (len, cpu, width, is_boolean) =
@@ -163,20 +173,10 @@ impl DensePass {
         let mut values = self.spare.take(len * width);
         let mut validity: Option<Vec<u64>> = None;
         let mut failed = Vec::new();
-        let lies_ready = |lane: &LaneSlot| {
-            let Decoded { mapping, base, .. } = &decoded[lane.argument];
-            matches!(mapping, Mapping::Identity) && base.kind() != TypeKind::Boolean && lane.validity.is_none()
-        };
-        // Several arguments keep enough reads in flight by themselves.
-        let reads_ahead = len > CHUNK && decoded.iter().filter(|argument| is_far(argument)).count() == 1;
-        if reads_ahead {
-            self.ahead.follow(decoded, 1);
-        }
-        let step = match live.is_all() {
-            true if reads_ahead => self.ahead.rows_per_burst(),
-            true if len > CHUNK && self.lanes.iter().all(lies_ready) => LONG_CHUNK,
-            _ => CHUNK,
-        };
+        self.ahead.follow(decoded, 1);
+        // Several arguments of a SIMD loop keep enough reads in flight by themselves.
+        let reads_ahead = self.ahead.stream_count() == 1 || self.chunk.is_long && self.ahead.stream_count() > 1;
+        let step = self.rows_per_step(arguments, reads_ahead);
         self.chunk.statuses.resize(step.max(self.chunk.statuses.len()), 1);
         for start in (0..len).step_by(step) {
             let rows = step.min(len - start);
@@ -192,13 +192,14 @@ impl DensePass {
                 continue;
             }
             let lenders = live_rows.as_ref().filter(|_| !self.speculates);
-            for LaneSlot { parameter, argument, values, validity } in &mut self.lanes {
+            for LaneSlot { parameter, argument, values, validity, widened } in &mut self.lanes {
                 let (argument, source) = (&decoded[*argument], &mut inputs[*parameter].source);
                 let is_splatted = matches!(argument.mapping, Mapping::Constant)
                     && source.values != argument.base.parts().values.as_ptr();
                 if !is_splatted {
-                    source.values =
-                        values.get_or_insert_with(LaneBuffer::new).fill(argument, start, rows, lenders, cpu).0;
+                    let lane = values.get_or_insert_with(LaneBuffer::new).fill(argument, start, rows, lenders, cpu);
+                    // SAFETY: the lane was just filled with that many short decimals.
+                    source.values = widened.as_mut().map_or(lane, |wide| unsafe { wide.widen(lane, rows, cpu) }).0;
                 }
                 if let Some(validity) = validity {
                     source.validity = validity.fill_validity(argument, start, rows, lenders).0;
@@ -208,7 +209,7 @@ impl DensePass {
             unsafe { self.chunk.run(&inputs, out, rows) };
             if !self.chunk.gave_only_values(rows) {
                 let validity = validity.get_or_insert_with(|| vec![u64::MAX; len.div_ceil(64)]);
-                take_failures(&mut self.chunk.statuses[..rows], start, live, &mut failed);
+                note_failures(&self.chunk.statuses[..rows], start, live, &mut failed);
                 bits::pack(&self.chunk.statuses[..rows], &mut validity[start / 64..]);
             }
         }
@@ -220,7 +221,22 @@ impl DensePass {
         let nulls = live.and_valid(validity.as_ref()).to_nulls();
         // SAFETY: there is one value of the result's kind for each row.
         let values = unsafe { Flat::from_parts(Parts::leaf(ty, len, values, nulls)) };
-        Some(DenseResult { values, failed, borrowed: !live.is_all() && !self.speculates })
+        let took = if live.is_all() || self.speculates { LoopKind::Dense } else { LoopKind::Borrowed };
+        Some(DenseResult { values, failed, took: took(if self.chunk.is_long { CpuTier::BASELINE } else { cpu }) })
+    }
+
+    /// How many rows one call of the loop computes.
+    fn rows_per_step(&self, Arguments { decoded, live }: &Arguments, reads_ahead: bool) -> usize {
+        let lies_ready = |lane: &LaneSlot| {
+            let Decoded { mapping, base, .. } = &decoded[lane.argument];
+            matches!(mapping, Mapping::Identity) && base.kind() != TypeKind::Boolean && lane.validity.is_none()
+        };
+        let buffered = if self.chunk.is_long { CHUNK / 2 } else { CHUNK };
+        match live.is_all() {
+            true if reads_ahead => self.ahead.rows_per_burst().min(buffered),
+            true if live.len() > CHUNK && !self.chunk.is_long && self.lanes.iter().all(lies_ready) => LONG_CHUNK,
+            _ => buffered,
+        }
     }
 
     #[inline]
@@ -236,7 +252,7 @@ impl DensePass {
             None => self.lanes.iter().any(|lane| lane.argument == argument).then(|| Flat::nulls_of(ty, 0)),
         };
         let bases = site.argument_types().iter().enumerate().map(base).collect::<Option<Vec<_>>>()?;
-        self.lanes.iter().all(|lane| lane.validity.is_none()).then_some(())?;
+        (!self.chunk.is_long && self.lanes.iter().all(|lane| lane.validity.is_none())).then_some(())?;
         let mut inputs = feed.lane_inputs(bases.iter())?;
         let (mut varying, mut constants) = (Vec::new(), Vec::new());
         for &LaneSlot { parameter, argument, .. } in &self.lanes {
@@ -269,9 +285,8 @@ impl DensePass {
     }
 }
 
-/// Notes the live rows that failed, and leaves only validity bytes.
-fn take_failures(statuses: &mut [u8], start: usize, live: &Selection, failed: &mut Vec<u32>) {
+/// Notes the live rows that failed.
+fn note_failures(statuses: &[u8], start: usize, live: &Selection, failed: &mut Vec<u32>) {
     let rows = memchr::memchr_iter(LaneValue::FAILED.status, statuses).map(|offset| start + offset);
     failed.extend(rows.filter(|row| live.contains(*row)).map(|row| row as u32));
-    statuses.iter_mut().for_each(|status| *status &= 1);
 }

@@ -18,7 +18,7 @@ pub const CHUNK: usize = 512;
 #[repr(transparent)]
 pub struct Lane(pub *const u8);
 
-/// Room for one chunk of values of up to 8 bytes.
+/// Room for one chunk of values of up to 8 bytes, or half a chunk of long decimals.
 #[repr(C, align(64))]
 pub struct LaneBuffer([u64; CHUNK]);
 
@@ -81,6 +81,10 @@ macro_rules! by_width {
                 type $T = u64;
                 $body
             }
+            16 => {
+                type $T = u128;
+                $body
+            }
             width => panic!("no lane holds values of {width} bytes"),
         }
     };
@@ -101,7 +105,7 @@ impl LaneBuffer {
     /// The buffer as values of `T`.
     #[inline]
     pub fn slots<T: Native>(&mut self) -> &mut [T] {
-        &mut bytemuck::cast_slice_mut(&mut self.0)[..CHUNK]
+        &mut bytemuck::cast_slice_mut(&mut self.0)[..CHUNK.min(size_of::<Self>() / size_of::<T>())]
     }
 
     /// Fills the first `len` slots with the first row of `value`.
@@ -155,6 +159,25 @@ impl LaneBuffer {
             let values = unsafe { std::slice::from_raw_parts(lane.0.cast::<T>(), live.len) };
             blend(values, &mut self.slots()[..live.len], live, cpu);
         });
+        self.lane()
+    }
+
+    /// Copies `len` short decimals here as long ones.
+    ///
+    /// # Safety
+    /// `lane` has that many aligned values of 8 bytes, and is not this buffer.
+    pub(super) unsafe fn widen(&mut self, lane: Lane, len: usize, cpu: CpuTier) -> Lane {
+        // SAFETY: as the caller promised.
+        let values = unsafe { std::slice::from_raw_parts(lane.0.cast::<i64>(), len) };
+        cpu.run(
+            &mut self.slots::<i64>().as_chunks_mut::<2>().0[..len],
+            #[inline(always)]
+            |slots| {
+                for (slot, value) in slots.iter_mut().zip(values) {
+                    *slot = [*value, value >> 63];
+                }
+            },
+        );
         self.lane()
     }
 

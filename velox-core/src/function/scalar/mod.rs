@@ -8,6 +8,7 @@ mod loops;
 mod map_keys;
 mod plain;
 pub(crate) mod read_ahead;
+mod row_results;
 #[cfg(test)]
 mod tests;
 mod whole_batch;

@@ -7,12 +7,11 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use super::loops::{RowResults, Work};
-use super::{Call, RowLoops, Task, fail_invalid_maps};
+use super::row_results::{Leftovers, RowResults};
+use super::{Call, RowLoops};
 use crate::function::argument::{Declaration, Feed, Input, Role, Rows, lambda_types};
-use crate::function::mapping::Cause;
 use crate::function::{CallSite, RowError, RowErrors};
-use crate::vector::{Builder, Flat, Object, Selection, Vector};
+use crate::vector::{Flat, Object, Selection, Vector};
 use crate::{Error, Result};
 
 pub(super) fn call(loops: RowLoops, declaration: &Declaration, site: &CallSite, call: Call<'_, '_>) -> Result<Vector> {
@@ -95,14 +94,9 @@ fn run(loops: RowLoops, declaration: &Declaration, site: &CallSite, arguments: &
         Held::TypeOf(empty) => Input::new(empty, std::ptr::null()),
     });
     let inputs: Vec<_> = inputs.collect();
-    let mut results = RowResults {
-        is_padded: false,
-        values: Builder::new(site.return_type(), 1),
-        cause: Cause::new(false),
-        failures: Vec::new(),
-    };
-    loops(Task(Work::Rows(Rows { inputs: &inputs, rows: ONLY_ROW, positions: 0..1 }, &mut results)));
-    let mut failure = results.failures.pop().map(|(_, cause)| cause);
-    let value = fail_invalid_maps(results.values.finish(), &mut |_, cause| failure = Some(cause));
+    let (mut leftovers, mut failure) = (Leftovers::default(), None);
+    let mut results = RowResults::new(site.return_type(), declaration.stored, 1, false, &mut leftovers);
+    results.compute(loops, Rows { inputs: &inputs, rows: ONLY_ROW, positions: 0..1 });
+    let value = results.finish(&mut leftovers, &mut |_, cause| failure = Some(cause));
     failure.map_or(Ok(value), Err)
 }

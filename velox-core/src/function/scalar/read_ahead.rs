@@ -5,15 +5,18 @@
 use std::ops::Range;
 
 use super::lanes::CHUNK;
+use crate::function::argument::Rows;
 use crate::vector::cpu::prefetch;
 use crate::vector::{Decoded, Mapping};
 
 const CACHE_LINE: usize = 64;
 
-/// Whether an argument is part of an allocation too large for the nearer caches. If it is in one of
-/// those, asking for it only costs time.
-pub(super) fn is_far(argument: &Decoded) -> bool {
-    argument.base.parts().values.capacity() >= 2 << 20
+/// Whether an argument is flat, and part of an allocation too large for the nearer caches. If it is in
+/// one of those, asking for it only costs time.
+fn is_far(argument: &Decoded) -> bool {
+    matches!(argument.mapping, Mapping::Identity)
+        && argument.len > CHUNK
+        && argument.base.parts().values.capacity() >= 2 << 20
 }
 
 #[derive(Default)]
@@ -31,14 +34,16 @@ impl ReadAhead {
     pub fn follow(&mut self, arguments: &[Decoded], steps: usize) {
         self.streams.clear();
         self.bitmaps.clear();
-        for argument in
-            arguments.iter().filter(|argument| matches!(argument.mapping, Mapping::Identity) && argument.len > CHUNK)
-        {
+        for argument in arguments.iter().filter(|argument| is_far(argument)) {
             let (values, kind) = (argument.base.parts().values.as_ptr().addr(), argument.base.kind());
             self.streams.extend(kind.is_number().then_some((values, kind.width())));
             self.bitmaps.extend(argument.nulls.iter().map(|nulls| nulls.buffer().as_ptr().addr() + nulls.offset() / 8));
         }
         self.rows_per_step = CHUNK.div_ceil(steps.max(1)).next_multiple_of(8);
+    }
+
+    pub fn stream_count(&self) -> usize {
+        self.streams.len()
     }
 
     /// The chunk may lie past the batch's end, where the next batch often is.
@@ -66,6 +71,35 @@ impl ReadAhead {
     pub fn fetch(&self, Range { start, end }: Range<usize>) {
         for (values, width) in &self.streams {
             (values + start * width..values + end * width).step_by(CACHE_LINE).for_each(prefetch);
+        }
+    }
+}
+
+/// The arguments whose strings lie so far apart that the CPU cannot guess where the next one starts.
+pub(super) struct StringsAhead<'a>(Vec<&'a Decoded>);
+
+impl<'a> StringsAhead<'a> {
+    const STEP: usize = 64;
+
+    pub fn new(arguments: &'a [Decoded]) -> Self {
+        let is_scattered = |argument: &&Decoded| {
+            let bytes = argument.base.parts().strings.as_ref().map_or(0, |strings| strings.byte_count());
+            argument.base.len() > Self::STEP && bytes > 2 * CACHE_LINE * argument.base.len()
+        };
+        Self(arguments.iter().filter(is_scattered).collect())
+    }
+
+    /// Cuts a run into steps whose rows stay in cache, and asks for the strings of each before the one ahead of it.
+    pub fn in_steps(&self, run: Rows<'_>, mut compute: impl FnMut(Rows<'_>)) {
+        let step = if self.0.is_empty() { CHUNK } else { Self::STEP };
+        for start in run.positions.clone().step_by(step) {
+            let end = run.positions.end.min(start + step);
+            for argument in &self.0 {
+                for row in run.rows[end..].iter().take(end - start) {
+                    prefetch(argument.base.bytes(argument.index(*row as usize)).as_ptr().addr());
+                }
+            }
+            compute(Rows { positions: start..end, ..run });
         }
     }
 }

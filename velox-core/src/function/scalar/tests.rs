@@ -192,14 +192,46 @@ fn test_plus(
 }
 
 #[test]
-fn short_decimals_run_in_lanes_and_long_ones_by_row() {
+fn short_and_long_decimals_run_in_lanes_of_their_own() {
     let rate = Flat::of(["6.789".parse::<Decimal<8, 3>>().unwrap()]);
     let short = run("test_plus", &[Flat::of(["123.45".parse::<Decimal<12, 2>>().unwrap()]), rate.clone()]);
     assert_eq!(short.values.get::<Decimal<14, 3>>(0).unwrap().unscaled(), 130_239);
     assert_eq!(short.took, LoopKind::Dense(CpuTier::best()));
     let long = run("test_plus", &[Flat::of(["123.45".parse::<Decimal<30, 2>>().unwrap()]), rate]);
     assert_eq!(long.values.get::<Decimal<32, 3>>(0).unwrap().unscaled(), 130_239);
-    assert_eq!(long.took, LoopKind::Rows);
+    assert_eq!(long.took, LoopKind::Dense(CpuTier::BASELINE));
+}
+
+#[test]
+fn long_lanes_take_either_width_in_any_encoding() {
+    let long = |row: i128| (row % 5 != 0).then_some((row - 700) << 70);
+    let longs = Flat::of((0..1500).map(|row| long(row).map(|value| Decimal::<30, 2>::from_unscaled(value).unwrap())));
+    let shorts = Flat::of((0..1500).map(|row| Decimal::<8, 3>::from_unscaled(-row).unwrap()));
+    let reversed = Vector::dictionary((0..1500).rev().collect(), None, shorts.clone().into());
+    let shorts: [(_, fn(i128) -> i128); 3] = [
+        (shorts.clone().into(), |row| -row),
+        (reversed, |row| row - 1499),
+        (Vector::Constant(shorts.slice(9, 1), 1500), |_| -9),
+    ];
+    for (shorts, short) in shorts {
+        let sums =
+            run_on("test_plus", &[longs.clone().into(), shorts], &Selection::all(1500), CpuTier::best()).unwrap();
+        let found = rows::<Decimal<32, 3>>(&sums.values).into_iter().map(|sum| sum.map(Decimal::unscaled));
+        assert!(found.eq((0..1500).map(|row| Some(long(row)? * 10 + short(row)))));
+    }
+}
+
+#[udf]
+fn test_scratch<'a>(text: &str, Local(scratch): Local<'a, String>) -> &'a str {
+    *scratch = text.repeat(2);
+    scratch
+}
+
+#[test]
+fn a_string_in_the_state_is_copied_before_the_next_row() {
+    let texts: Vec<_> = (0..200).map(|row| format!("row number {row}")).collect();
+    let doubled = run("test_scratch", &[Flat::of(texts.clone())]).values;
+    assert!(rows::<String>(&doubled).into_iter().eq(texts.iter().map(|text| Some(text.repeat(2)))));
 }
 
 #[derive(Row, Debug, PartialEq)]

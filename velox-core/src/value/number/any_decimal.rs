@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use std::ops::Neg;
 use std::str::FromStr;
 
-use super::formula::{evaluate, within};
+use super::formula::{evaluate, evaluate_as_long, within};
 use super::word::Fault;
 use super::{DecimalError, DecimalText, Exact, Formula, MAX_PRECISION, Overflow, Rounding, float, text};
 
@@ -27,6 +27,8 @@ use super::{DecimalError, DecimalText, Exact, Formula, MAX_PRECISION, Overflow, 
 pub struct DecimalType<P = (), S = ()> {
     precision: u8,
     scale: u8,
+    /// Whether this is in a loop for long decimals. Each loop knows that when it is compiled.
+    is_in_long_loop: bool,
     names: PhantomData<fn() -> (P, S)>,
 }
 
@@ -42,7 +44,21 @@ impl<P, S> DecimalType<P, S> {
 
     #[inline(always)]
     pub(crate) const fn new_unchecked(precision: u8, scale: u8) -> Self {
-        Self { precision, scale, names: PhantomData }
+        Self { precision, scale, is_in_long_loop: false, names: PhantomData }
+    }
+
+    #[inline(always)]
+    pub(crate) const fn in_long_loop(self, is_in_long_loop: bool) -> Self {
+        Self { is_in_long_loop, ..self }
+    }
+
+    #[inline(always)]
+    fn evaluate(self, formula: impl Formula, rounding: Rounding) -> Result<i128, Fault> {
+        if self.is_in_long_loop {
+            evaluate_as_long(formula, self.precision, self.scale, rounding)
+        } else {
+            evaluate(formula, self.precision, self.scale, rounding)
+        }
     }
 
     /// The most digits that a value has.
@@ -72,7 +88,7 @@ impl<P, S> DecimalType<P, S> {
     /// The value of `formula` in this type, rounded as given.
     #[inline(always)]
     pub fn round_with<F: Formula>(self, formula: F, rounding: Rounding) -> Result<AnyDecimal<P, S>, F::Error> {
-        match evaluate(formula, self.precision, self.scale, rounding) {
+        match self.evaluate(formula, rounding) {
             Ok(unscaled) => Ok(self.value(unscaled)),
             Err(fault) => Err(F::error(fault)),
         }
@@ -81,7 +97,7 @@ impl<P, S> DecimalType<P, S> {
     /// Converts an integer or a decimal. Unlike `round_with`, it tells lost digits from overflow.
     #[inline(always)]
     pub fn convert(self, value: impl Exact, rounding: Rounding) -> Result<AnyDecimal<P, S>, DecimalError> {
-        match evaluate(value, self.precision, self.scale, rounding) {
+        match self.evaluate(value, rounding) {
             Ok(unscaled) => Ok(self.value(unscaled)),
             Err(Fault::Inexact) => Err(DecimalError::Inexact),
             Err(_) => Err(DecimalError::Overflow),
@@ -112,8 +128,9 @@ impl<P, S> DecimalType<P, S> {
         Ok(self.value(within(unscaled, self.precision)?))
     }
 
+    /// The caller has made sure that `unscaled` fits.
     #[inline(always)]
-    const fn value(self, unscaled: i128) -> AnyDecimal<P, S> {
+    pub(crate) const fn value(self, unscaled: i128) -> AnyDecimal<P, S> {
         AnyDecimal { unscaled, decimal_type: self }
     }
 }

@@ -161,6 +161,30 @@ pub(super) fn evaluate(formula: impl Formula, precision: u8, scale: u8, rounding
     }
 }
 
+/// As [`evaluate`], for a loop that has no short version to keep vectorizable.
+#[inline(always)]
+pub(super) fn evaluate_as_long(
+    formula: impl Formula,
+    precision: u8,
+    scale: u8,
+    rounding: Rounding,
+) -> Result<i128, Fault> {
+    let (precision, scale) = (u32::from(precision), u32::from(scale));
+    match formula.at_own_scale(scale).filter(|_| formula.working_digits(scale) <= precision) {
+        Some(exact) => exact.unscaled_in::<i128>(),
+        None => evaluate_checked(formula, precision, scale, rounding),
+    }
+}
+
+#[inline(always)]
+fn evaluate_checked(formula: impl Formula, precision: u32, scale: u32, rounding: Rounding) -> Result<i128, Fault> {
+    match evaluate_in::<Checked<i128>>(formula, precision, scale, rounding) {
+        // The copy keeps the stores for this call out of the rows that do not make it.
+        Err(Fault::Overflow) => evaluate_wide(std::hint::black_box(formula), precision, scale, rounding),
+        result => result,
+    }
+}
+
 /// Out of line, because the compiler stops moving branches out of a loop that has many of them.
 #[inline(never)]
 fn evaluate_long(
@@ -170,10 +194,7 @@ fn evaluate_long(
     rounding: Rounding,
     unscaled: &mut i128,
 ) -> Result<(), Fault> {
-    *unscaled = match evaluate_in::<Checked<i128>>(formula, precision, scale, rounding) {
-        Err(Fault::Overflow) => evaluate_wide(formula, precision, scale, rounding)?,
-        result => result?,
-    };
+    *unscaled = evaluate_checked(formula, precision, scale, rounding)?;
     Ok(())
 }
 

@@ -86,7 +86,8 @@ pub trait Word: Copy + Ord {
 
     #[inline(always)]
     fn negated_if(self, negate: bool) -> Result<Self, Fault> {
-        if negate { self.negated() } else { Ok(self) }
+        // Signs are hard to predict. A checked word then fails on its least value, and a wider one is tried.
+        Ok(std::hint::select_unpredictable(negate, self.negated()?, self))
     }
 
     #[inline(always)]
