@@ -7,9 +7,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use super::input::{Input, with_input};
-use super::loops::{self, Job, PARTS, UpdateTask};
+use super::loops::{self, FinishTask, Finishing, Job, PARTS, UpdateTask};
 use super::queue::Queue;
-use super::results::{Finish, FinishTask, Finishing, Results};
+use super::results::{Finish, Results};
 use super::state::{State, is_small};
 use super::states::States;
 use super::transfer::{self, Transfer};

@@ -1,16 +1,18 @@
-//! The code that is compiled for each `update`.
+//! The code that is compiled for each `update` and `finish`.
 
 #![allow(unsafe_code)]
 
 use std::cell::Cell;
 use std::ops::Range;
 
+use super::Groups;
 use super::input::Input;
-use super::results::Results;
+use super::results::{Results, is_too_large};
 use super::state::{State, is_small};
 use crate::function::Failure;
-use crate::function::argument::{Declaration, Params};
-use crate::function::mapping::{Reject, TypeAnalysis};
+use crate::function::argument::{self, Declaration, Params};
+use crate::function::mapping::{Cause, Reject, Returns, TypeAnalysis, Write};
+use crate::vector::Builder;
 use crate::vector::cpu::CpuTier;
 
 /// Rows that go to few states are split into this many consecutive parts, which advance together,
@@ -118,6 +120,47 @@ impl<'a, S: State> UpdateTask<'a, '_, S> {
                 *outcome = sliding::<P, S>(input, frames, out, stopped_at, &update, &retract);
             }
             work => Self(work).run(params, update),
+        }
+    }
+}
+
+/// Something for a `finish` to do. Only the adapter makes one.
+pub struct FinishTask<'a, S>(pub(super) Finishing<'a, S>);
+
+pub(super) enum Finishing<'a, S> {
+    Declare(&'a mut Option<Declaration>),
+    /// No parameter takes an argument, and the declared result admits the builder's type.
+    /// It stops early if it sets the cause, or if the results grow too large.
+    Write {
+        states: &'a [S],
+        groups: Groups<'a>,
+        inputs: &'a [argument::Input<'a>],
+        out: &'a mut Builder,
+        cause: &'a mut Cause,
+    },
+}
+
+impl<'a, S> FinishTask<'a, S> {
+    /// Does the task for `finish`, whose parameters are `params`.
+    #[inline(always)]
+    pub fn run<P: Params<'a>, R, W: Returns<R>>(self, params: P, _: W, finish: impl Fn(&'a S, P::Values) -> R) {
+        match self.0 {
+            Finishing::Declare(declared) => *declared = Some(Declaration::new(params, W::Value::pattern())),
+            Finishing::Write { states, groups, inputs, out, cause } => {
+                let inputs = P::inputs(inputs);
+                for group in groups.iter() {
+                    // SAFETY: the feed made the inputs, which read no row, and the adapter checked the builder's type.
+                    unsafe {
+                        match P::get::<false>(inputs, 0) {
+                            Ok(arguments) => W::value(finish(&states[group], arguments)).write(out, cause),
+                            Err(_) => cause.set(&"a parameter of `finish` could not be supplied"),
+                        }
+                    }
+                    if cause.is_set() || is_too_large::<S>(out) {
+                        return;
+                    }
+                }
+            }
         }
     }
 }

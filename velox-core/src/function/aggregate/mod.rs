@@ -19,8 +19,7 @@ pub use interface::{Aggregate, GroupStates, Groups, SlidingFrame};
 #[doc(hidden)]
 pub mod plumbing {
     pub use super::bound::define;
-    pub use super::loops::UpdateTask;
-    pub use super::results::FinishTask;
+    pub use super::loops::{FinishTask, UpdateTask};
     pub use super::state::{State, restored, step};
     pub use super::transfer::{Transfer, by_fields};
 }

@@ -1,14 +1,13 @@
-//! Turns states into results: the code that is compiled for each `finish`, and what feeds it.
-
-#![allow(unsafe_code)]
+//! Turns states into results.
 
 use std::mem::{needs_drop, take};
 
 use super::Groups;
+use super::loops::{FinishTask, Finishing};
 use super::state::{State, copied, is_small};
 use crate::Error;
-use crate::function::argument::{Declaration, Input, Params};
-use crate::function::mapping::{Cause, Returns, TypeAnalysis, Write};
+use crate::function::argument::Input;
+use crate::function::mapping::Cause;
 use crate::function::{CallSite, Failure};
 use crate::vector::Builder;
 
@@ -20,49 +19,8 @@ const WAITING_STATES: usize = 256;
 
 pub(super) type Finish<S> = for<'a> fn(FinishTask<'a, S>);
 
-/// Something for a `finish` to do. Only the adapter makes one.
-pub struct FinishTask<'a, S>(pub(super) Finishing<'a, S>);
-
-pub(super) enum Finishing<'a, S> {
-    Declare(&'a mut Option<Declaration>),
-    /// No parameter takes an argument, and the declared result admits the builder's type.
-    /// It stops early if it sets the cause, or if the results grow too large.
-    Write {
-        states: &'a [S],
-        groups: Groups<'a>,
-        inputs: &'a [Input<'a>],
-        out: &'a mut Builder,
-        cause: &'a mut Cause,
-    },
-}
-
-impl<'a, S> FinishTask<'a, S> {
-    /// Does the task for `finish`, whose parameters are `params`.
-    #[inline(always)]
-    pub fn run<P: Params<'a>, R, W: Returns<R>>(self, params: P, _: W, finish: impl Fn(&'a S, P::Values) -> R) {
-        match self.0 {
-            Finishing::Declare(declared) => *declared = Some(Declaration::new(params, W::Value::pattern())),
-            Finishing::Write { states, groups, inputs, out, cause } => {
-                let inputs = P::inputs(inputs);
-                for group in groups.iter() {
-                    // SAFETY: the feed made the inputs, which read no row, and the adapter checked the builder's type.
-                    unsafe {
-                        match P::get::<false>(inputs, 0) {
-                            Ok(arguments) => W::value(finish(&states[group], arguments)).write(out, cause),
-                            Err(_) => cause.set(&"a parameter of `finish` could not be supplied"),
-                        }
-                    }
-                    if cause.is_set() || is_too_large::<S>(out) {
-                        return;
-                    }
-                }
-            }
-        }
-    }
-}
-
 #[inline(always)]
-fn is_too_large<S>(out: &Builder) -> bool {
+pub(super) fn is_too_large<S>(out: &Builder) -> bool {
     needs_drop::<S>() && out.memory_size() > MAX_RESULT_BYTES
 }
 

@@ -1,10 +1,9 @@
 //! States as SQL values, which cross threads and machines.
 
-#![allow(unsafe_code)]
-
 use super::Groups;
+use super::loops::Prefetcher;
 use super::state::{State, copied};
-use crate::function::mapping::{Cause, Read, Reject, Returns, TypeAnalysis, Write, returns};
+use crate::function::mapping::{Read, Reject, Returns, TypeAnalysis, Write, returns};
 use crate::function::{Failure, TypePattern};
 use crate::vector::{Builder, Decoded, Selection};
 
@@ -13,7 +12,6 @@ pub struct Transfer<'a, S>(pub(super) Work<'a, S>);
 
 pub(super) enum Work<'a, S> {
     Declare(&'a mut Option<TypePattern>),
-    /// The declared pattern admits the builder's type.
     Export {
         states: &'a [S],
         groups: Groups<'a>,
@@ -40,23 +38,10 @@ impl<'a, S: State> Transfer<'a, S> {
         match self.0 {
             Work::Declare(pattern) => *pattern = Some(W::Value::pattern()),
             Work::Export { states, groups, out, outcome } => {
-                let mut cause = Cause::default();
-                for group in groups.iter() {
-                    // SAFETY: the adapter checked the builder's type against the pattern.
-                    unsafe { W::value(save(&states[group])).write(out, &mut cause) };
-                    if let Some(cause) = cause.take() {
-                        return *outcome = Err(Failure::new(cause));
-                    }
-                }
+                *outcome = out.append(groups.iter().map(|group| W::value(save(&states[group])))).map_err(Failure::new);
             }
             Work::Merge { states, groups, exported, rows, outcome } => {
-                *outcome = exported.base.reader::<A>().map_err(Failure::from).and_then(|reader| {
-                    rows.iter().try_for_each(|row| match reader.get(exported.index(row)) {
-                        Ok(value) => states[groups[row] as usize].merge(&restore(value)?),
-                        Err(Reject::Null) => Err(Failure::new("an exported state has a NULL where its type has none")),
-                        Err(Reject::Invalid(cause)) => Err(Failure::new(cause)),
-                    })
-                });
+                *outcome = merge(states, groups, exported, rows, restore);
             }
         }
     }
@@ -73,6 +58,26 @@ impl<'a, S: State> Transfer<'a, S> {
             None => Err(Failure::new("an exported state is cut short")),
         });
     }
+}
+
+#[inline(never)]
+fn merge<'a, S: State, A: Read<'a>>(
+    states: &mut [S],
+    groups: &[u32],
+    exported: &'a Decoded,
+    rows: &Selection,
+    restore: impl Fn(A) -> Result<S, Failure>,
+) -> Result<(), Failure> {
+    let (reader, prefetcher) = (exported.base.reader::<A>()?, Prefetcher::new(states, groups));
+    for (row, group) in groups[..rows.len()].iter().enumerate().filter(|(row, _)| rows.contains(*row)) {
+        prefetcher.reach(row);
+        match reader.get(exported.index(row)) {
+            Ok(value) => states[*group as usize].merge(&restore(value)?)?,
+            Err(Reject::Null) => return Err(Failure::new("an exported state has a NULL where its type has none")),
+            Err(Reject::Invalid(cause)) => return Err(Failure::new(cause)),
+        }
+    }
+    Ok(())
 }
 
 /// A state whose fields are its exported form.

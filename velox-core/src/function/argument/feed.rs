@@ -273,6 +273,7 @@ impl<'a> Runs<'a> {
     }
 
     /// The live rows of the batch.
+    #[inline]
     pub fn rows(&self) -> &'a [u32] {
         self.rows
     }

@@ -30,11 +30,50 @@ impl<'a, T: Read<'a>> Reader<'a, T> {
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Result<T, Reject>> {
         (0..self.source.vector.len()).map(|row| self.get(row))
     }
+
+    /// # Safety
+    /// `T`'s pattern admits the source's type.
+    #[inline(always)]
+    pub(crate) unsafe fn unchecked(source: Source<'a>) -> Self {
+        Self { source, value: PhantomData }
+    }
+
+    #[inline(always)]
+    pub(crate) fn vector(&self) -> &'a Flat {
+        self.source.vector
+    }
 }
+
+impl<T> Clone for Reader<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Reader<'_, T> {}
 
 fn check<T: TypeAnalysis>(ty: &Type) -> Result<()> {
     let pattern = T::pattern();
     if pattern.admits(ty) { Ok(()) } else { Err(Error::Invalid(format!("a vector of {ty} does not hold {pattern}"))) }
+}
+
+impl Builder {
+    /// Appends the values, if this is their type. It stops at one that fails.
+    #[inline(never)]
+    pub(crate) fn append<T: Write>(&mut self, values: impl Iterator<Item = T>) -> Result<()> {
+        check::<T>(self.ty())?;
+        let mut cause = Cause::default();
+        for value in values {
+            let row = self.len();
+            // SAFETY: the type was checked.
+            unsafe { value.write(self, &mut cause) };
+            if T::CAN_FAIL && cause.is_set() {
+                self.truncate(row);
+                return Err(Error::Function(cause.take().unwrap_or_default()));
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Flat {
@@ -49,16 +88,9 @@ impl Flat {
 
     /// A vector of type `ty` with these values.
     pub fn from_values<T: Write>(ty: &Type, values: impl IntoIterator<Item = T>) -> Result<Flat> {
-        check::<T>(ty)?;
         let values = values.into_iter();
-        let (mut out, mut cause) = (Builder::new(ty, values.size_hint().0), Cause::default());
-        for value in values {
-            // SAFETY: the type was checked.
-            unsafe { value.write(&mut out, &mut cause) };
-            if let Some(cause) = cause.take() {
-                return Err(Error::Function(cause));
-            }
-        }
+        let mut out = Builder::new(ty, values.size_hint().0);
+        out.append(values)?;
         Ok(out.finish())
     }
 

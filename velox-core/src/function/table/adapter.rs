@@ -1,17 +1,16 @@
 //! Runs a function that returns an iterator as a [`TableFunction`].
 
-#![allow(unsafe_code)]
-
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::ptr::NonNull;
 use std::sync::Arc;
+
+use self_cell::{MutBorrow, self_cell};
 
 use super::loops::{Expand, Place, Task, Work};
 use super::{Expansion, TableCursor, TableFunction};
 use crate::function::argument::{Arguments, Declaration, Feed};
 use crate::function::{CallSite, Implementation, Signature};
-use crate::types::{Field, RowType, Type};
+use crate::types::{RowType, Type};
 use crate::vector::{Builder, Flat, Selection, Vector};
 use crate::{Error, Result};
 
@@ -28,23 +27,14 @@ pub fn define(loops: Loops) -> Result<(Signature, Implementation)> {
     let signature = declaration.signature.clone();
     let bind = move |site: &CallSite| {
         declaration.check_result(site)?;
-        Ok(Arc::new(Bound { site: site.clone(), declaration: declaration.clone(), loops, columns: columns(site) })
-            as Arc<dyn TableFunction>)
+        Ok(Arc::new(Bound {
+            site: site.clone(),
+            declaration: declaration.clone(),
+            loops,
+            columns: site.table_columns(),
+        }) as Arc<dyn TableFunction>)
     };
     Ok((signature, Implementation::Table(Arc::new(bind))))
-}
-
-/// A row gives a column for each field, and any other value one that is named after the function.
-fn columns(site: &CallSite) -> RowType {
-    let name = site.function().name;
-    let Type::Row(fields) = site.return_type() else {
-        return [(name, site.return_type().clone())].into_iter().collect();
-    };
-    let named = |(index, field): (usize, &Field)| match field.name.is_empty() {
-        true => Field::new(format!("{name}_{}", index + 1), field.ty.clone()),
-        false => field.clone(),
-    };
-    fields.iter().enumerate().map(named).collect()
 }
 
 struct Bound {
@@ -63,28 +53,30 @@ impl TableFunction for Bound {
         let feed = Feed::new(&self.site, &self.declaration)?;
         let arguments = feed.decode(args, rows)?;
         let bases = arguments.decoded.iter().map(|argument| argument.base.clone()).collect();
-        let lent = NonNull::from(Box::leak(Box::new((feed, arguments))));
-        let mut cursor = Box::new(Cursor {
-            expander: None,
-            lent,
-            site: self.site.clone(),
-            args: args.to_vec(),
-            bases,
-            place: Place::default(),
-            emitted: None,
+        let running = Running::new(MutBorrow::new((feed, arguments)), |lent| {
+            let ((feed, arguments), mut expander) = (lent.borrow_mut(), None);
+            (self.loops)(Task(Work::Open(feed.runs(arguments), &mut expander)));
+            expander.expect("a function's loops run their task")
         });
-        // SAFETY: only the expander uses this borrow, and the cursor drops it before it frees the box.
-        let (feed, arguments) = unsafe { &mut *lent.as_ptr() };
-        (self.loops)(Task(Work::Open(feed.runs(arguments), &mut cursor.expander)));
-        Ok(cursor)
+        let (site, args) = (self.site.clone(), args.to_vec());
+        Ok(Box::new(Cursor { running: Some(running), site, args, bases, place: Place::default(), emitted: None }))
     }
 }
 
-/// An iterator in mid-row borrows from the arguments, so the cursor owns both.
+type Expander<'a> = Box<dyn Expand + 'a>;
+
+self_cell!(
+    /// An iterator in mid-row borrows from the arguments, so they are kept together.
+    struct Running {
+        owner: MutBorrow<(Feed, Arguments)>,
+        #[covariant]
+        dependent: Expander,
+    }
+);
+
 struct Cursor {
     /// `None` after a failure.
-    expander: Option<Box<dyn Expand>>,
-    lent: NonNull<(Feed, Arguments)>,
+    running: Option<Running>,
     site: CallSite,
     args: Vec<Vector>,
     bases: Vec<Flat>,
@@ -93,30 +85,31 @@ struct Cursor {
     emitted: Option<(usize, u64)>,
 }
 
-// SAFETY: the feed, the arguments and the author's iterator are `Send`, and the pointers lead only to those.
-unsafe impl Send for Cursor {}
+impl Cursor {
+    fn stop(&mut self) {
+        // There is no query left to fail, and a panic must not reach the host.
+        let _ = catch_unwind(AssertUnwindSafe(|| self.running = None));
+    }
+}
 
 impl Drop for Cursor {
     fn drop(&mut self) {
-        // There is no query left to fail, and a panic must not reach the host.
-        let _ = catch_unwind(AssertUnwindSafe(|| self.expander = None));
-        // SAFETY: it came from a box, and its one borrower is gone.
-        let _ = catch_unwind(AssertUnwindSafe(|| drop(unsafe { Box::from_raw(self.lent.as_ptr()) })));
+        self.stop();
     }
 }
 
 impl TableCursor for Cursor {
     fn next(&mut self, max_rows: usize) -> Result<Option<Expansion>> {
-        let Some(mut expander) = self.expander.take() else { return Ok(None) };
+        let Some(running) = self.running.as_mut() else { return Ok(None) };
         let max_rows = max_rows.clamp(1, i32::MAX as usize);
         let mut out = Builder::new(self.site.return_type(), max_rows.min(RESERVED_ROWS));
         self.bases.iter().for_each(|base| out.borrow_from(base));
         self.place.ends.clear();
         let place = RefCell::new(&mut self.place);
-        self.site.guard_rows(&self.args, &|| Some(place.borrow().row), &mut || {
-            expander.expand(&mut out, max_rows, &mut place.borrow_mut())
-        })?;
-        self.expander = Some(expander);
+        let outcome = self.site.guard_rows(&self.args, &|| Some(place.borrow().row), &mut || {
+            running.with_dependent_mut(|_, expander| expander.expand(&mut out, max_rows, &mut place.borrow_mut()))
+        });
+        outcome.inspect_err(|_| self.stop())?;
 
         let Some(&(first_input, _)) = self.place.ends.first() else { return Ok(None) };
         let resumed_at = self.emitted.filter(|(row, _)| *row == first_input).map_or(0, |(_, count)| count);

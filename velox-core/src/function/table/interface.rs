@@ -1,10 +1,10 @@
 //! What operators and hosts call to run a table function.
 
-use std::iter::repeat_n;
 use std::ops::Range;
 
 use crate::Result;
-use crate::types::RowType;
+use crate::function::CallSite;
+use crate::types::{Field, RowType, Type};
 use crate::vector::{Selection, Vector};
 
 /// A table function at one call site. Threads share it.
@@ -14,6 +14,21 @@ pub trait TableFunction: Send + Sync {
 
     /// Starts to expand a batch of input rows. An unselected row expands to nothing.
     fn open(&self, args: &[Vector], rows: &Selection) -> Result<Box<dyn TableCursor>>;
+}
+
+impl CallSite {
+    /// The columns of a table function: one for each field of a row, or else one that is named after the function.
+    pub fn table_columns(&self) -> RowType {
+        let name = self.function().name;
+        let Type::Row(fields) = self.return_type() else {
+            return [(name, self.return_type().clone())].into_iter().collect();
+        };
+        let named = |(index, field): (usize, &Field)| match field.name.is_empty() {
+            true => Field::new(format!("{name}_{}", index + 1), field.ty.clone()),
+            false => field.clone(),
+        };
+        fields.iter().enumerate().map(named).collect()
+    }
 }
 
 /// The rest of the expansion of one batch. It stops and resumes anywhere, even within an input row.
@@ -50,8 +65,16 @@ impl Expansion {
 
     /// The input row of each output row.
     pub fn input_rows(&self) -> Vec<u32> {
-        let mut rows = Vec::with_capacity(self.row_count());
-        self.ranges().for_each(|(input, outputs)| rows.extend(repeat_n(input as u32, outputs.len())));
+        // This many are written whatever the length, which then needs no branch. The next input overwrites the excess.
+        const AT_ONCE: usize = 8;
+        let mut rows = vec![0; self.row_count() + AT_ONCE];
+        for (input, outputs) in self.ranges() {
+            rows[outputs.start..][..AT_ONCE].fill(input as u32);
+            if outputs.len() > AT_ONCE {
+                rows[outputs].fill(input as u32);
+            }
+        }
+        rows.truncate(self.row_count());
         rows
     }
 

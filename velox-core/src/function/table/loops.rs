@@ -17,8 +17,8 @@ pub(super) enum Work<'a, 't> {
     Open(Runs<'a>, &'t mut Option<Box<dyn Expand + 'a>>),
 }
 
-/// The expansion of one batch. Everything in it may move between threads.
-pub(super) trait Expand {
+/// The expansion of one batch.
+pub(super) trait Expand: Send {
     /// Writes rows until `out` has `max_rows` or the input ends. The declared result admits its type.
     fn expand(&mut self, out: &mut Builder, max_rows: usize, place: &mut Place) -> Result<(), Failure>;
 }
@@ -58,7 +58,10 @@ struct Expander<'a, P: Params<'a>, I, F> {
     start: F,
 }
 
-impl<'a, P: Params<'a>, I: Iterator<Item: Write>, F: Fn(P::Values) -> Result<Option<I>, Failure>> Expand
+// SAFETY: the pointers of the runs lead only to the feed and the arguments, which are `Send`, and lent to this alone.
+unsafe impl<'a, P: Params<'a>, I: Send, F: Send> Send for Expander<'a, P, I, F> {}
+
+impl<'a, P: Params<'a>, I: Iterator<Item: Write> + Send, F: Fn(P::Values) -> Result<Option<I>, Failure> + Send> Expand
     for Expander<'a, P, I, F>
 {
     fn expand(&mut self, out: &mut Builder, max_rows: usize, place: &mut Place) -> Result<(), Failure> {

@@ -1,80 +1,17 @@
 //! Runs a function that was written for one partition over many.
 
-#![allow(unsafe_code)]
-
 use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::Arc;
 
+use super::loops::{Task, Work};
 use super::partition::{Part, Scope};
 use super::{WindowFunction, WindowLayout, WindowUses};
-use crate::function::argument::{Declaration, Feed, Input, Params, Role, WindowPart};
-use crate::function::mapping::{Cause, Reject, TypeAnalysis, Write, Yields};
+use crate::function::argument::{Declaration, Feed, Input, Role, WindowPart};
 use crate::function::{CallSite, Failure, Implementation, Signature};
 use crate::vector::{Builder, Flat, Selection, Vector};
 use crate::{Error, Result};
 
 type Loops = for<'a> fn(Task<'a>);
-
-/// Something for a window function to do. Only the adapter makes one.
-pub struct Task<'a>(Work<'a>);
-
-enum Work<'a> {
-    Declare(&'a mut Option<Declaration>),
-    /// The declared result admits the builder's type.
-    Partition {
-        inputs: &'a [Input<'a>],
-        rows: usize,
-        out: &'a mut Builder,
-        /// How many results there were, counting no further than one past `rows`.
-        outcome: &'a mut Result<usize, Failure>,
-    },
-}
-
-impl<'a> Task<'a> {
-    /// Does the task for `function`, whose parameters are `params`.
-    #[inline(always)]
-    pub fn run<P: Params<'a>, R, W: Yields<R>>(self, params: P, _: W, function: impl Fn(P::Values) -> R) {
-        match self.0 {
-            Work::Declare(declared) => *declared = Some(Declaration::new(params, W::Item::pattern())),
-            Work::Partition { inputs, rows, out, outcome } => {
-                // SAFETY: the feed made the inputs for these parameters, and every row is live.
-                let results = match unsafe { P::get::<false>(P::inputs(inputs), 0) } {
-                    Ok(arguments) => W::rows(function(arguments)),
-                    Err(Reject::Null) => Ok(None),
-                    Err(Reject::Invalid(cause)) => Err(Failure::new(cause)),
-                };
-                // SAFETY: the adapter checked the builder's type against the item's pattern.
-                *outcome = results.and_then(|results| unsafe { write_rows(results, rows, out) });
-            }
-        }
-    }
-}
-
-/// # Safety
-/// The item's pattern admits the builder's type.
-#[inline(always)]
-unsafe fn write_rows<I: Iterator<Item: Write>>(
-    results: Option<I>,
-    rows: usize,
-    out: &mut Builder,
-) -> Result<usize, Failure> {
-    let Some(mut results) = results else {
-        (0..rows).for_each(|_| out.push_null());
-        return Ok(rows);
-    };
-    let mut cause = Cause::default();
-    for written in 0..rows {
-        let Some(result) = results.next() else { return Ok(written) };
-        let row = out.len();
-        // SAFETY: as the caller promised.
-        unsafe { result.write(out, &mut cause) };
-        if I::Item::CAN_FAIL && cause.is_set() {
-            out.truncate(row);
-            return Err(Failure::new(cause.take().unwrap_or_default()));
-        }
-    }
-    Ok(rows + usize::from(results.next().is_some()))
-}
 
 /// The signature that the Rust types give, and the implementation.
 pub fn define(loops: Loops) -> Result<(Signature, Implementation)> {
@@ -137,7 +74,7 @@ impl WindowFunction for Bound {
 }
 
 impl Bound {
-    /// Columns are read without checks within a partition, so its bounds must be right.
+    /// Functions are promised partitions within their columns.
     fn check(&self, layout: &WindowLayout<'_>) -> Result<()> {
         let (uses, len) = (self.uses(), layout.row_count());
         if layout.ignore_nulls && !uses.ignore_nulls {

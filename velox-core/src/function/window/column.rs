@@ -1,26 +1,19 @@
 //! An argument of a window function, for all rows of the partition.
 
-#![allow(unsafe_code)]
-
 use std::cell::{Cell, OnceCell};
-use std::marker::PhantomData;
 use std::ops::Range;
 
-use super::partition::{Part, Scope, part_of};
+use super::partition::{Part, Scope};
 use super::{NullTreatment, WindowLayout};
-use crate::function::Parameter;
-use crate::function::argument::place::PerPartition;
-use crate::function::argument::{Arg, Input, Role, WindowPart};
-use crate::function::mapping::{Read, Reject, Source, Write};
+use crate::function::mapping::{Read, Reader, Reject, Write};
 use crate::vector::Flat;
 
 /// The values of one argument, in the partition's order. NULL is `None`.
 pub struct WindowColumn<'a, T> {
-    source: Source<'a>,
+    values: Reader<'a, T>,
     part: &'a Part<'a>,
     first: usize,
     len: usize,
-    value: PhantomData<fn() -> T>,
 }
 
 /// Finds the rows that are not NULL in constant time.
@@ -45,7 +38,7 @@ impl<T: Read<'static>> WindowColumn<'static, T> {
     /// A column for a unit test. It is never freed.
     pub fn of<V: Write>(values: impl IntoIterator<Item = V>) -> Self {
         let vector = Flat::of(values).leak();
-        assert!(T::pattern().admits(vector.ty()), "the values are not of the column's type");
+        let values = vector.reader().expect("the values are not of the column's type");
         let layout = WindowLayout { partitions: &[], peers: &[], frames: &[], ignore_nulls: false };
         let scope = Box::leak(Box::new(Scope {
             layout,
@@ -54,11 +47,18 @@ impl<T: Read<'static>> WindowColumn<'static, T> {
             invalid: Cell::default(),
         }));
         let part = Box::leak(Box::new(Part { scope, valid_rows: OnceCell::new() }));
-        Self { source: Source::of(vector), part, first: 0, len: vector.len(), value: PhantomData }
+        Self { values, part, first: 0, len: vector.len() }
     }
 }
 
 impl<'a, T: Read<'a>> WindowColumn<'a, T> {
+    /// The rows of `values` that are in the present partition.
+    #[inline(always)]
+    pub(super) fn new(values: Reader<'a, T>, part: &'a Part<'a>) -> Self {
+        let (first, end) = part.scope.rows.get();
+        Self { values, part, first, len: end - first }
+    }
+
     /// The number of rows in the partition.
     #[inline]
     #[expect(clippy::len_without_is_empty, reason = "a partition has a row")]
@@ -70,8 +70,7 @@ impl<'a, T: Read<'a>> WindowColumn<'a, T> {
     #[inline]
     pub fn get(self, row: usize) -> Option<T> {
         let row = (row < self.len).then(|| self.first + row)?;
-        // SAFETY: the feed checked the type, and the partition is within the vector.
-        let value = unsafe { self.source.get(row) };
+        let value = self.values.get(row);
         if let Err(Reject::Invalid(cause)) = value {
             self.part.scope.invalid.update(|known| known.or(Some((row, cause))));
         }
@@ -105,10 +104,10 @@ impl<'a, T: Read<'a>> WindowColumn<'a, T> {
         pick: impl Fn(Range<usize>) -> Option<usize>,
     ) -> Option<usize> {
         let [start, end] = [rows.start, rows.end].map(|row| row.min(self.len));
-        if nulls == NullTreatment::Respect || self.source.validity.is_null() {
+        if nulls == NullTreatment::Respect || self.values.vector().nulls().is_none() {
             return pick(start..end);
         }
-        let valid = self.part.valid_rows.get_or_init(|| ValidRows::of(self.source.vector));
+        let valid = self.part.valid_rows.get_or_init(|| ValidRows::of(self.values.vector()));
         let found = pick(valid.before[self.first + start] as usize..valid.before[self.first + end] as usize)?;
         Some(valid.rows[found] as usize - self.first)
     }
@@ -121,22 +120,3 @@ impl<T> Clone for WindowColumn<'_, T> {
 }
 
 impl<T> Copy for WindowColumn<'_, T> {}
-
-// SAFETY: the feed checks the argument's type, and the window adapter flattens it.
-unsafe impl<'a, T: Read<'a>> Arg<'a> for WindowColumn<'a, T> {
-    type Place = PerPartition;
-    const DENSE: bool = false;
-    const CAN_FAIL: bool = true;
-
-    fn declare(name: &'static str) -> (Role, Option<Parameter>) {
-        (Role::Window(WindowPart::Column), Some(Parameter { nullable: true, ..Parameter::new(name, T::pattern()) }))
-    }
-
-    #[inline(always)]
-    unsafe fn get<const LANES: bool>(input: Input<'a>, _: usize) -> Result<Self, Reject> {
-        // SAFETY: as the caller promised.
-        let part = unsafe { part_of(input) }?;
-        let (first, end) = part.scope.rows.get();
-        Ok(Self { source: input.source, part, first, len: end - first, value: PhantomData })
-    }
-}

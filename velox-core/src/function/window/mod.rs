@@ -3,6 +3,7 @@
 mod adapter;
 mod column;
 mod interface;
+mod loops;
 mod partition;
 
 pub use column::WindowColumn;
@@ -12,5 +13,6 @@ pub use partition::{Frames, NullTreatment, Partition, Peers};
 /// What `#[window]` refers to.
 #[doc(hidden)]
 pub mod plumbing {
-    pub use super::adapter::{Task, define};
+    pub use super::adapter::define;
+    pub use super::loops::Task;
 }

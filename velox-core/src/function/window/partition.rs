@@ -1,16 +1,10 @@
 //! The parameters through which a window function sees its partition. Rows are counted from 0 within it.
 
-#![allow(unsafe_code)]
-
 use std::cell::{Cell, OnceCell};
 use std::ops::Range;
 
 use super::WindowLayout;
 use super::column::ValidRows;
-use crate::function::Parameter;
-use crate::function::argument::place::PerPartition;
-use crate::function::argument::{Arg, Input, Role, WindowPart};
-use crate::function::mapping::Reject;
 
 /// The partition that a function is being called for.
 pub(super) struct Scope<'a> {
@@ -29,15 +23,6 @@ pub(super) struct Part<'a> {
     pub valid_rows: OnceCell<ValidRows>,
 }
 
-/// # Safety
-/// The input is that of a window parameter.
-#[inline(always)]
-pub(super) unsafe fn part_of(input: Input<'_>) -> Result<&Part<'_>, Reject> {
-    // SAFETY: the window adapter points it at a part that outlives the call; all others leave it null.
-    unsafe { input.extra.cast::<Part<'_>>().as_ref() }
-        .ok_or(Reject::Invalid("only a `#[window]` function has a partition"))
-}
-
 /// The rows of the partition.
 #[derive(Clone, Copy, Debug)]
 pub struct Partition {
@@ -47,7 +32,7 @@ pub struct Partition {
 
 /// The peer groups: runs of rows that the window's ORDER BY does not tell apart.
 #[derive(Clone, Copy, Debug)]
-pub struct Peers<'a>(&'a [u32]);
+pub struct Peers<'a>(pub(super) &'a [u32]);
 
 impl<'a> Peers<'a> {
     /// For a unit test: the first row of each group, then the number of rows.
@@ -71,8 +56,8 @@ impl<'a> Peers<'a> {
 /// The frame of each row.
 #[derive(Clone, Copy, Debug)]
 pub struct Frames<'a> {
-    frames: &'a [Range<u32>],
-    first: usize,
+    pub(super) frames: &'a [Range<u32>],
+    pub(super) first: usize,
 }
 
 impl<'a> Frames<'a> {
@@ -96,34 +81,4 @@ pub enum NullTreatment {
     Respect,
     /// IGNORE NULLS.
     Ignore,
-}
-
-macro_rules! parameters {
-    ($($Type:ty: $part:ident, |$scope:ident, $rows:pat_param| $value:expr;)*) => {$(
-        // SAFETY: only the part is read.
-        unsafe impl<'a> Arg<'a> for $Type {
-            type Place = PerPartition;
-            const DENSE: bool = false;
-            const CAN_FAIL: bool = true;
-
-            fn declare(_: &'static str) -> (Role, Option<Parameter>) {
-                (Role::Window(WindowPart::$part), None)
-            }
-
-            #[inline(always)]
-            unsafe fn get<const LANES: bool>(input: Input<'a>, _: usize) -> Result<Self, Reject> {
-                // SAFETY: as the caller promised.
-                let $scope = unsafe { part_of(input) }?.scope;
-                let $rows = $scope.rows.get();
-                Ok($value)
-            }
-        }
-    )*};
-}
-
-parameters! {
-    Partition: Partition, |scope, (first, end)| Partition { len: end - first };
-    Peers<'a>: Peers, |scope, _| Peers(&scope.layout.peers[scope.peers.get().0..=scope.peers.get().1]);
-    Frames<'a>: Frames, |scope, (first, end)| Frames { frames: &scope.layout.frames[first..end], first };
-    NullTreatment: NullTreatment, |scope, _| if scope.layout.ignore_nulls { Self::Ignore } else { Self::Respect };
 }
