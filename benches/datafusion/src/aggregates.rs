@@ -91,7 +91,7 @@ pub fn million_groups() -> Result<()> {
     for (rows, null_share) in [(4_000_000, 0.0), (16_000_000, 0.0), (16_000_000, 0.1)] {
         let batches = batches(rows, null_share);
         assert!(*run(&ours, &batches)? == *run(&theirs, &batches)?);
-        let times = best_times(7, [&mut || drop(run(&ours, &batches)), &mut || drop(run(&theirs, &batches))]);
+        let times = best_times(15, [&mut || drop(run(&ours, &batches)), &mut || drop(run(&theirs, &batches))]);
         let [our_time, their_time] = times.map(|time| time.as_secs_f64() * 1e3);
         let input = format!("{rows} rows, {:.0}% NULL", null_share * 100.0);
         println!("{input:<32} {our_time:>12.1} {their_time:>8.1} {:>12.2}", our_time / their_time);

@@ -1,6 +1,6 @@
 //! Times our functions inside DataFusion, on one thread and generated data, and checks every answer.
 //!
-//! `cargo run --profile bench-datafusion -p velox-datafusion-benches`
+//! `cargo run --profile bench-datafusion -p velox-datafusion-benches [bridge | built-ins | groups]`
 //!
 //! DataFusion plans each expression from SQL. What is timed is what its operators then call for each
 //! batch: `PhysicalExpr::evaluate` and `GroupsAccumulator`.
@@ -10,6 +10,7 @@ mod scalars;
 
 use std::time::{Duration, Instant};
 
+use datafusion::common::plan_err;
 use datafusion::error::Result;
 use udfs as _;
 
@@ -30,7 +31,15 @@ fn best_times<const N: usize>(rounds: usize, mut contenders: [&mut dyn FnMut(); 
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
-    scalars::bridge().await?;
-    scalars::built_ins().await?;
-    aggregates::million_groups()
+    match std::env::args().nth(1).as_deref() {
+        Some("bridge") => scalars::bridge().await,
+        Some("built-ins") => scalars::built_ins().await,
+        Some("groups") => aggregates::million_groups(),
+        Some(other) => plan_err!("the tables are `bridge`, `built-ins` and `groups`, not `{other}`"),
+        None => {
+            scalars::bridge().await?;
+            scalars::built_ins().await?;
+            aggregates::million_groups()
+        }
+    }
 }

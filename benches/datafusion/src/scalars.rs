@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use datafusion::arrow::array::*;
 use datafusion::arrow::compute::cast;
+use datafusion::arrow::datatypes::Decimal128Type;
 use datafusion::datasource::MemTable;
 use datafusion::error::Result;
 use datafusion::logical_expr::{ColumnarValue, LogicalPlan, Volatility, create_udf};
@@ -38,6 +39,10 @@ fn batch(random: &mut StdRng) -> Result<RecordBatch> {
         ("ts", Arc::new(TimestampMicrosecondArray::from(numbers(1 << 51)))),
         ("price", Arc::new(wide(numbers(10_000_000)).with_precision_and_scale(12, 2)?)),
         ("fee", Arc::new(wide(numbers(100_000)).with_precision_and_scale(12, 2)?)),
+        (
+            "tip",
+            Arc::new(sparse(numbers(100_000)).unary::<_, Decimal128Type>(i128::from).with_precision_and_scale(12, 2)?),
+        ),
         ("rate", Arc::new(wide(numbers(1000)).with_precision_and_scale(4, 3)?)),
         ("big", Arc::new(wide(numbers(1 << 60)).with_precision_and_scale(30, 2)?)),
         ("short", Arc::new(Decimal64Array::from(numbers(10_000_000)).with_precision_and_scale(12, 2)?)),
@@ -151,10 +156,13 @@ pub async fn built_ins() -> Result<()> {
         ("v_date_trunc('month', ts)", "date_trunc('month', ts)"),
         ("v_date_add('month', 1, d)", "d + INTERVAL '1' MONTH"),
         ("v_plus(price, fee)", "price + fee"),
+        ("v_plus(price, tip)", "price + tip"),
+        ("v_plus(short, short)", "short + short"),
         ("v_plus(price, rate)", "price + rate"),
         ("v_multiply(price, rate)", "price * rate"),
         ("v_round(price, 1)", "round(price, 1)"),
         ("v_plus(big, price)", "big + price"),
+        ("v_multiply(big, rate)", "big * rate"),
         ("v_plus(a, b)", "checked a + b"),
         ("v_plus(a, sparse)", "checked a + sparse"),
         ("v_multiply(a, b)", "checked a * b"),

@@ -23,3 +23,7 @@ mod serve;
 pub use command::main;
 pub use config::{connect, executor_config, scheduler_config};
 pub use velox_datafusion::Functions;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/ballista.md")]
+struct Manual;

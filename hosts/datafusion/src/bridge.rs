@@ -12,7 +12,7 @@ use datafusion::logical_expr::{ColumnarValue, Signature};
 use datafusion::physical_expr::PhysicalExpr;
 use datafusion::physical_expr::expressions::Literal;
 use velox_core::function::{BoundCall, CallSite, Settings};
-use velox_core::host::{self, Argument, Call, Strings};
+use velox_core::host::{self, Argument, Call, Layout, Strings};
 use velox_core::types::Type;
 
 use crate::binding::{Binding, Session};
@@ -79,14 +79,18 @@ impl Bridge {
         &self.overloads.name
     }
 
-    /// The field for values of `ty`, in the layout that was asked for.
     pub fn field(&self, ty: &Type, name: &str) -> FieldRef {
+        self.layout(ty).field(ty, name).into()
+    }
+
+    /// The layout that was asked for, as far as it suits values of `ty`.
+    pub fn layout(&self, ty: &Type) -> Layout {
         let mut layout = self.overloads.library.layout;
         // DataFusion's `map['key']` compares the keys with a `Utf8` literal, and converts neither.
         if ty.contains(&|part| matches!(part, Type::Map(entry) if entry[0] == Type::Varchar)) {
             layout.strings = Strings::Offsets;
         }
-        layout.field(ty, name).into()
+        layout
     }
 
     pub fn settings(&self, config: Option<&ConfigOptions>) -> Result<Arc<Settings>> {

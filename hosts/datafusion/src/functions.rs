@@ -30,7 +30,10 @@ impl Functions {
         guarded(|| {
             let registry = Registry::linked_from(|name| name == library)?;
             if registry.functions().next().is_none() {
-                return invalid(format!("no function of a crate `{library}` is linked; add `use {library} as _;`"));
+                return invalid(format!(
+                    "no function of a crate `{library}` is linked; add `use {library} as _;`, and take its \
+                     velox-core from the same source as velox-datafusion"
+                ));
             }
             Ok(Self::new(registry))
         })

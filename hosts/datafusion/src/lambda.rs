@@ -18,7 +18,6 @@ use velox_core::vector::{Indices, Selection, Vector};
 
 use crate::bridge::{Bridge, Operand, Place, plain_type};
 use crate::error::{Failure, Result, guarded};
-use crate::scalar::columnar;
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct LambdaBridge(pub Bridge, HigherOrderSignature);
@@ -130,9 +129,9 @@ impl HigherOrderUDFImpl for LambdaBridge {
                 })
                 .collect();
             let mut lambdas: Vec<&mut dyn LambdaBody> = bodies.iter_mut().map(|body| body as _).collect();
-            let results = resolved.run(&resolved.arrays(values.into_iter()), &mut lambdas, args.number_rows);
-            bodies.into_iter().find_map(|body| body.failure).map_or(Ok(()), Err)?;
-            columnar(&results?, args.return_type())
+            let results =
+                resolved.run(&resolved.arrays(values.into_iter()), &mut lambdas, args.number_rows, args.return_type());
+            bodies.into_iter().find_map(|body| body.failure).map_or(results, Err)
         })
     }
 }

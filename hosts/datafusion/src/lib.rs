@@ -40,3 +40,7 @@ pub use codec::Codec;
 pub use functions::Functions;
 pub use udf::Udf;
 pub use velox_core::host::{Layout, Strings};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/datafusion.md")]
+struct Manual;

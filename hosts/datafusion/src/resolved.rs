@@ -3,22 +3,41 @@
 use std::sync::{Arc, Mutex};
 
 use datafusion::arrow::array::ArrayRef;
-use datafusion::arrow::datatypes::FieldRef;
+use datafusion::arrow::datatypes::{DataType, FieldRef};
 use datafusion::common::ScalarValue;
 use datafusion::logical_expr::ColumnarValue;
 use velox_core::function::LambdaBody;
-use velox_core::host::{ArgumentImporter, Call, Converter, Scalar};
-use velox_core::vector::{Selection, Vector};
+use velox_core::host::{ArgumentImporter, Call, Converter, DecimalPass, Scalar};
+use velox_core::vector::{Exporter, Selection, Vector};
 
 use crate::bridge::{Operand, lock};
 use crate::error::Result;
+use crate::scalar::columnar;
 
 pub(crate) struct Resolved {
     pub call: Call,
     operands: Vec<Known>,
     owner: Option<FieldRef>,
     /// DataFusion gives a function no state for each thread, so threads take turns with these.
-    idle: Mutex<Vec<(ArgumentImporter, Scalar)>>,
+    idle: Mutex<Vec<Stream>>,
+}
+
+struct Stream {
+    importer: ArgumentImporter,
+    scalar: Scalar,
+    exporter: Exporter,
+    decimals: Option<DecimalPass>,
+}
+
+impl Stream {
+    fn new(call: &Call) -> Result<Self> {
+        Ok(Self {
+            importer: call.importer(),
+            scalar: call.scalar()?,
+            exporter: Exporter::default(),
+            decimals: call.decimal_pass(),
+        })
+    }
 }
 
 struct Known {
@@ -58,14 +77,24 @@ impl Resolved {
     }
 
     /// Runs a scalar function.
-    pub fn run(&self, arrays: &[ArrayRef], lambdas: &mut [&mut dyn LambdaBody], rows: usize) -> Result<Vector> {
+    pub fn run(
+        &self,
+        arrays: &[ArrayRef],
+        lambdas: &mut [&mut dyn LambdaBody],
+        rows: usize,
+        layout: &DataType,
+    ) -> Result<ColumnarValue> {
         let idle = lock(&self.idle).pop();
-        let (mut importer, mut scalar) = match idle {
-            Some(idle) => idle,
-            None => (self.call.importer(), self.call.scalar()?),
+        let mut stream = idle.map_or_else(|| Stream::new(&self.call), Ok)?;
+        let Stream { importer, scalar, exporter, decimals } = &mut stream;
+        let results = match decimals.as_mut().and_then(|pass| pass.run(arrays, rows, layout)) {
+            Some(results) => results.into(),
+            None => {
+                let results = scalar.run_with(importer.import(arrays, rows)?, lambdas, &Selection::all(rows))?;
+                columnar(&results, layout, exporter)?
+            }
         };
-        let results = scalar.run_with(importer.import(arrays, rows)?, lambdas, &Selection::all(rows))?;
-        lock(&self.idle).push((importer, scalar));
+        lock(&self.idle).push(stream);
         Ok(results)
     }
 

@@ -7,7 +7,7 @@ use datafusion::error::Result as HostResult;
 use datafusion::logical_expr::{
     ColumnarValue, Documentation, ReturnFieldArgs, ScalarFunctionArgs, ScalarUDFImpl, Signature,
 };
-use velox_core::vector::Vector;
+use velox_core::vector::{Exporter, Vector};
 
 use crate::bridge::{Bridge, Operand, Place};
 use crate::error::{Result, guarded};
@@ -56,7 +56,11 @@ impl ScalarUDFImpl for ScalarBridge {
                 Form::Lists => table::list_type(self.0.typed_site(&operands)?.table_function()?.columns()),
                 _ => self.0.bind(&operands)?.return_type,
             };
-            Ok(self.0.field(&ty, self.name()))
+            let mut layout = self.0.layout(&ty);
+            // As DataFusion's own operators do. A query on such columns then converts no decimal.
+            layout.decimal64 |=
+                args.arg_fields.iter().any(|field| matches!(field.data_type(), DataType::Decimal64(..)));
+            Ok(layout.field(&ty, self.name()).into())
         })
     }
 
@@ -68,24 +72,27 @@ impl ScalarUDFImpl for ScalarBridge {
                 (Place { return_field: &args.return_field, config: &args.config_options }, args.number_rows);
             if self.0.overloads.form == Form::Cast {
                 let cast = cast::resolve(&self.0, &operands, Some(place.config))?;
-                return columnar(&cast::apply(&cast, &args.args[0], rows)?, args.return_type());
+                return columnar(
+                    &cast::apply(&cast, &args.args[0], rows)?,
+                    args.return_type(),
+                    &mut Exporter::default(),
+                );
             }
             let resolved = self.0.resolve(&operands, Some(place))?;
             let arrays = resolved.arrays(args.args.iter());
-            let results = match self.0.overloads.form {
-                Form::Lists => table::lists(&resolved, &arrays, rows)?.into(),
-                _ => resolved.run(&arrays, &mut [], rows)?,
-            };
-            columnar(&results, args.return_type())
+            match self.0.overloads.form {
+                Form::Lists => Ok(table::lists(&resolved, &arrays, rows)?.to_arrow_as(args.return_type())?.into()),
+                _ => resolved.run(&arrays, &mut [], rows, args.return_type()),
+            }
         })
     }
 }
 
 /// A constant stays one.
-pub(crate) fn columnar(values: &Vector, layout: &DataType) -> Result<ColumnarValue> {
+pub(crate) fn columnar(values: &Vector, layout: &DataType, exporter: &mut Exporter) -> Result<ColumnarValue> {
     Ok(match values {
         Vector::Constant(value, 1..) => scalar_value(&value.to_arrow_as(layout)?)?.into(),
-        _ => values.to_arrow_as(layout)?.into(),
+        _ => exporter.export(&values.flatten()?, layout)?.into(),
     })
 }
 

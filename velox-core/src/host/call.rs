@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::argument::{Argument, Operand};
-use super::{ArgumentImporter, Converter, Scalar};
+use super::run::is_identity;
+use super::{ArgumentImporter, Converter, DecimalPass, Scalar};
 use crate::Result;
 use crate::expr::{Binder, Expr, Program};
 use crate::function::{ArgumentSource, BoundCall, CallSite, FunctionKind, Registry, Settings};
@@ -116,13 +117,21 @@ impl Call {
         Converter::new(&self.given, &self.converted)
     }
 
+    /// What a host whose decimals are `Decimal128` tries before the [`Scalar`], if the call allows it.
+    pub fn decimal_pass(&self) -> Option<DecimalPass> {
+        self.program.as_ref().and_then(|_| DecimalPass::new(&self.site, &self.converted))
+    }
+
     /// What runs a scalar function on one stream. No two share their random numbers.
     pub fn scalar(&self) -> Result<Scalar> {
         static STREAMS: AtomicU64 = AtomicU64::new(0);
         let stream = STREAMS.fetch_add(1, Ordering::Relaxed);
+        let site = self.site.for_partition(stream);
+        // A call of no arguments is computed once, and not for each row.
+        let is_unconverted = !self.given.is_empty() && is_identity(&self.given, &self.converted);
         match &self.program {
-            Some(program) => Ok(Scalar::compiled(program.evaluator(stream))),
-            None => Scalar::with_lambdas(&self.site.for_partition(stream), self.converter()?),
+            Some(program) => Scalar::compiled(program.evaluator(stream), is_unconverted.then_some(&site)),
+            None => Scalar::with_lambdas(&site, self.converter()?),
         }
     }
 }

@@ -9,6 +9,7 @@
 
 mod argument;
 mod call;
+mod decimal_pass;
 mod layout;
 mod library_types;
 mod run;
@@ -19,6 +20,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use argument::Argument;
 pub use call::{Call, bind};
+pub use decimal_pass::DecimalPass;
 pub use layout::{Layout, Strings};
 pub use library_types::LibraryType;
 pub use run::{ArgumentImporter, Converter, Scalar};

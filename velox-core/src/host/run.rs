@@ -54,11 +54,15 @@ pub struct Converter {
     evaluator: Option<Evaluator>,
 }
 
+/// Whether the bound arguments are just the host's columns, in their order.
+pub(super) fn is_identity(given: &[Expr], converted: &[Expr]) -> bool {
+    given.len() == converted.len()
+        && converted.iter().enumerate().all(|(position, value)| value.as_column() == Some(position))
+}
+
 impl Converter {
     pub(super) fn new(given: &[Expr], converted: &Arc<[Expr]>) -> Result<Self> {
-        let is_identity = given.len() == converted.len()
-            && converted.iter().enumerate().all(|(position, value)| value.as_column() == Some(position));
-        let program = (!is_identity).then(|| Program::compile(None, converted)).transpose()?;
+        let program = (!is_identity(given, converted)).then(|| Program::compile(None, converted)).transpose()?;
         Ok(Self { given: given.len(), evaluator: program.map(|program| program.evaluator(0)) })
     }
 
@@ -77,20 +81,37 @@ impl Converter {
 pub struct Scalar(Engine);
 
 enum Engine {
-    Compiled(Evaluator),
+    /// The kernel is there if the arguments need no conversion. A batch with nothing to peel goes straight to it.
+    Compiled(Evaluator, Option<Box<dyn ScalarKernel>>),
     WithLambdas(Converter, Box<dyn ScalarKernel>),
 }
 
+pub(super) fn kernel(site: &CallSite) -> Result<Box<dyn ScalarKernel>> {
+    match &site.function().implementation {
+        Implementation::Scalar(function) => function.instantiate(site),
+        _ => Err(Error::Invalid(format!("`{}` is not a scalar function", site.function().name))),
+    }
+}
+
+fn apply(
+    kernel: &mut dyn ScalarKernel,
+    arguments: &[Vector],
+    lambdas: &mut [&mut dyn LambdaBody],
+    rows: &Selection,
+) -> Result<Vector> {
+    let mut errors = RowErrors::new(false);
+    let results = kernel.apply(function::Call { arguments, lambdas, rows, errors: &mut errors })?;
+    errors.check().map(|()| results)
+}
+
 impl Scalar {
-    pub(super) fn compiled(evaluator: Evaluator) -> Self {
-        Self(Engine::Compiled(evaluator))
+    /// `unconverted` is the call's site, if it takes the host's arguments as they are.
+    pub(super) fn compiled(evaluator: Evaluator, unconverted: Option<&CallSite>) -> Result<Self> {
+        Ok(Self(Engine::Compiled(evaluator, unconverted.map(kernel).transpose()?)))
     }
 
     pub(super) fn with_lambdas(site: &CallSite, converter: Converter) -> Result<Self> {
-        let Implementation::Scalar(function) = &site.function().implementation else {
-            return Err(Error::Invalid(format!("`{}` is not a scalar function", site.function().name)));
-        };
-        Ok(Self(Engine::WithLambdas(converter, function.instantiate(site)?)))
+        Ok(Self(Engine::WithLambdas(converter, kernel(site)?)))
     }
 
     /// The results of `rows` rows, from a vector for each argument, in the type that the host gave.
@@ -108,12 +129,12 @@ impl Scalar {
         rows: &Selection,
     ) -> Result<Vector> {
         match &mut self.0 {
-            Engine::Compiled(evaluator) => Ok(evaluator.evaluate(&Batch::new(values, rows.len()), rows)?.remove(0)),
+            Engine::Compiled(_, Some(kernel)) if values.iter().all(|values| matches!(values, Vector::Flat(_))) => {
+                apply(&mut **kernel, &values, &mut [], rows)
+            }
+            Engine::Compiled(evaluator, _) => Ok(evaluator.evaluate(&Batch::new(values, rows.len()), rows)?.remove(0)),
             Engine::WithLambdas(converter, kernel) => {
-                let (arguments, mut errors) = (converter.convert(values, rows)?, RowErrors::new(false));
-                let results =
-                    kernel.apply(function::Call { arguments: &arguments, lambdas, rows, errors: &mut errors })?;
-                errors.check().map(|()| results)
+                apply(&mut **kernel, &converter.convert(values, rows)?, lambdas, rows)
             }
         }
     }

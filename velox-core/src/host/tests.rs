@@ -129,3 +129,35 @@ fn a_layout_that_would_lose_digits_is_refused() {
 fn a_panic_becomes_an_error() {
     assert_eq!(catch::<(), Error>(|| panic!("no")), Err(Error::Panic("panicked: no".into())));
 }
+
+#[udf]
+fn host_share(part: Decimal<12, 2>, whole: Decimal<12, 2>) -> Option<Decimal<12, 2>> {
+    Decimal::from_unscaled(part.unscaled() * 100 / whole.unscaled()).ok()
+}
+
+#[test]
+fn the_decimal_pass_agrees_with_the_usual_way_or_leaves_the_batch_to_it() {
+    let layout = DataType::Decimal128(12, 2);
+    let column = |cents: &dyn Fn(i128) -> Option<i128>| -> ArrayRef {
+        Arc::new((0..1503).map(cents).collect::<Decimal128Array>().with_data_type(layout.clone()).slice(3, 1500))
+    };
+    let parts = column(&|row| (row % 7 > 0).then_some(row * 999 - 50_000));
+    // A zero lies behind each NULL, and one whole chunk is NULL.
+    let holed = column(&|row| (row % 5 > 0 && !(500..1100).contains(&row)).then_some(-row));
+    let cases = [
+        (column(&Some), true),
+        (holed, true),
+        (float(0.25), true),
+        (column(&|row| Some(row - 1401)), false),
+        (column(&|row| Some(if row == 900 { 10i128.pow(12) } else { 1 })), false),
+    ];
+    for (wholes, succeeds) in cases {
+        let arrays = [parts.clone(), wholes];
+        let call = resolve("host_share", &arrays).unwrap();
+        let usual = call.importer().import(&arrays, 1500).and_then(|values| call.scalar()?.run(values, 1500));
+        let mut pass = call.decimal_pass().unwrap();
+        assert!(pass.run(&arrays, 1500, &DataType::Decimal64(12, 2)).is_none());
+        assert_eq!(usual.is_ok(), succeeds);
+        assert_eq!(pass.run(&arrays, 1500, &layout), usual.and_then(|values| values.to_arrow()).ok());
+    }
+}

@@ -26,7 +26,8 @@ mod strings;
 mod text;
 mod whole;
 
-pub use arrow::{BatchImporter, Importer};
+pub(crate) use arrow::decimals;
+pub use arrow::{BatchImporter, Exporter, Importer};
 pub use batch::Batch;
 pub use builder::Builder;
 pub use encoded::{Decoded, Dictionary, Mapping, Vector};

@@ -3,17 +3,28 @@
 use arrow_buffer::{Buffer, MutableBuffer};
 
 /// The values of the last result. They are still in cache, which what an allocator gives may not be.
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Spare(Option<Buffer>);
 
 impl Spare {
     /// An empty buffer with room for `size` bytes: the last one, if its readers are done with it.
     pub fn take(&mut self, size: usize) -> MutableBuffer {
-        let last = self.0.take().and_then(|last| last.into_mutable().ok());
-        let fitting = last.filter(|last| (size..=2 * size + 64).contains(&last.capacity()));
-        let mut values = fitting.unwrap_or_else(|| MutableBuffer::with_capacity(size));
+        let mut values = self.with_room_for(size);
         values.clear();
         values
+    }
+
+    /// The same, with `size` bytes that mean nothing, for safe code to write over.
+    pub fn take_filled(&mut self, size: usize) -> MutableBuffer {
+        let mut values = self.with_room_for(size);
+        values.resize(size, 0);
+        values
+    }
+
+    fn with_room_for(&mut self, size: usize) -> MutableBuffer {
+        let last = self.0.take().and_then(|last| last.into_mutable().ok());
+        let fitting = last.filter(|last| (size..=2 * size + 64).contains(&last.capacity()));
+        fitting.unwrap_or_else(|| MutableBuffer::with_capacity(size))
     }
 
     /// Shares `values`, and remembers them for the next batch.

@@ -2,7 +2,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use datafusion::arrow::array::{DictionaryArray, Int32Array, StringArray};
+use datafusion::arrow::array::{Decimal64Array, DictionaryArray, Int32Array, StringArray};
 use datafusion::prelude::{SessionConfig, SessionContext};
 use velox_core::prelude::*;
 use velox_datafusion::Functions;
@@ -149,4 +149,16 @@ async fn lambdas_run_on_live_elements_with_their_captures() {
         SELECT v_array_sort(a, x -> -x), v_array_sort([2, 1]) FROM t LIMIT 1 => [3, 2, 1], [1, 2]
         SELECT v_transform(a, x -> 1 / (x - 2)) FROM t => error: Divide by zero";
     check(&session(), lines).await;
+}
+
+#[tokio::test]
+async fn short_decimals_come_back_as_wide_as_they_went_in() {
+    let context = session();
+    let cents = Decimal64Array::from(vec![Some(1999), None]).with_precision_and_scale(12, 2).unwrap();
+    add_table(&context, "t", [("x", Arc::new(cents))]);
+    let lines = "
+        SELECT v_plus(x, x) AS y, arrow_typeof(v_plus(x, x)) FROM t LIMIT 1 => 39.98, Decimal64(13, 2)
+        SELECT sum(vat(x, 0.19)) FROM t => 3.80
+        SELECT vat(y, 0.19), arrow_typeof(vat(y, 0.19)) FROM (SELECT x::decimal(12, 2) AS y FROM t) LIMIT 1 => 3.80, Decimal128(12, 2)";
+    check(&context, lines).await;
 }

@@ -6,9 +6,10 @@ use arrow_array::{AnyDictionaryArray, Array, ArrayRef, RecordBatch, RunArray};
 use arrow_buffer::{ArrowNativeType, BooleanBuffer};
 use arrow_schema::DataType;
 
+use super::decimals::narrowed;
 use super::import::{Source, stored};
 use crate::types::{RowType, Type};
-use crate::vector::{Batch, Flat, Indices, Selection, Vector};
+use crate::vector::{Batch, Flat, Indices, Selection, Spare, Vector};
 use crate::{Error, Result};
 
 /// Reads successive Arrow arrays of one column. While the same Arrow dictionary returns, the
@@ -18,18 +19,22 @@ pub struct Importer {
     ty: Type,
     /// Holding the Arrow array keeps its addresses from being reused by another.
     dictionary: Option<(ArrayRef, Flat)>,
+    spare: Spare,
 }
 
 impl Importer {
     /// An importer for a column of type `ty`.
     pub fn new(ty: Type) -> Self {
-        Self { ty, dictionary: None }
+        Self { ty, dictionary: None, spare: Spare::default() }
     }
 
     /// The values of `array`. Fails if one is not a value of the type.
     pub fn import(&mut self, array: &ArrayRef) -> Result<Vector> {
         if matches!(self.ty, Type::Unsupported(_)) {
             return Ok(Vector::null(&self.ty, array.len()));
+        }
+        if let Some(values) = narrowed(array, &self.ty, &mut self.spare) {
+            return Ok(values.into());
         }
         if let Some(dictionary) = array.as_any_dictionary_opt() {
             return self.import_dictionary(dictionary);

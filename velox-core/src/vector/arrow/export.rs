@@ -1,25 +1,34 @@
 //! Vectors as Arrow arrays.
 
-#![allow(unsafe_code)]
-
 use std::sync::Arc;
 
 use arrow_array::builder::BinaryViewBuilder;
-use arrow_array::types::{BinaryViewType, ByteViewType, StringViewType};
+use arrow_array::types::{BinaryViewType, StringViewType};
 use arrow_array::{
-    ArrayRef, BooleanArray, FixedSizeBinaryArray, GenericByteViewArray, ListArray, MapArray, NullArray, RecordBatch,
-    RecordBatchOptions, StructArray, make_array,
+    ArrayRef, BooleanArray, FixedSizeBinaryArray, ListArray, MapArray, NullArray, PrimitiveArray, RecordBatch,
+    RecordBatchOptions, StructArray, downcast_primitive,
 };
 use arrow_buffer::{Buffer, NullBuffer, ScalarBuffer};
 use arrow_cast::{CastOptions, cast_with_options};
-use arrow_data::ArrayData;
 use arrow_schema::{DataType, Field, SchemaRef};
 
 use super::column::in_column;
-use super::{schema, short_decimals, zoned};
+use super::{decimals, schema, zoned};
 use crate::types::{Type, TypeKind};
-use crate::vector::{Batch, Builder, Flat, OpaqueCodec, Vector};
+use crate::vector::{Batch, Builder, Flat, OpaqueCodec, Spare, Vector};
 use crate::{Error, Result};
+
+/// Writes successive vectors of one column as Arrow arrays. Where the layout needs a copy of the
+/// numbers, it is written over the last array's, once no one reads that.
+#[derive(Debug, Default)]
+pub struct Exporter(Spare);
+
+impl Exporter {
+    /// As [`Flat::to_arrow_as`].
+    pub fn export(&mut self, values: &Flat, layout: &DataType) -> Result<ArrayRef> {
+        values.to_layout(layout, &mut self.0)
+    }
+}
 
 impl Batch {
     /// The rows as an Arrow batch. `schema` is [`RowType::to_arrow`](crate::types::RowType::to_arrow) of the columns.
@@ -49,11 +58,15 @@ impl Flat {
     /// The values in the layout of [`Type::to_arrow`]. Strings share their buffers with this vector,
     /// so call [`Flat::compact`] first where the buffers are written out whole.
     pub fn to_arrow(&self) -> Result<ArrayRef> {
-        self.export(&schema::data_type(self.ty()))
+        self.export(&schema::data_type(self.ty()), &mut Spare::default())
     }
 
     /// The values as `layout`, which must be one that their type is read from. Fails rather than lose a digit.
     pub fn to_arrow_as(&self, layout: &DataType) -> Result<ArrayRef> {
+        self.to_layout(layout, &mut Spare::default())
+    }
+
+    fn to_layout(&self, layout: &DataType, spare: &mut Spare) -> Result<ArrayRef> {
         let is_in_shape = match (self.ty().backing(), layout) {
             (Type::Decimal(spec), DataType::Decimal64(precision, scale)) => {
                 spec.is_short() && (*precision, *scale) == (spec.precision(), spec.scale() as i8)
@@ -63,13 +76,13 @@ impl Flat {
             _ => *layout == schema::data_type(self.ty()),
         };
         if is_in_shape {
-            return self.export(layout);
+            return self.export(layout, spare);
         }
         let refusal = || Error::Data(format!("these values of {} cannot be written as Arrow's {layout}", self.ty()));
         let read_as = |layout: &DataType| Type::from_arrow(&Field::new("", layout.clone(), true));
         let source = match layout {
             DataType::LargeList(item) if self.kind() == TypeKind::Array => {
-                self.export(&DataType::List(item.clone()))?
+                self.export(&DataType::List(item.clone()), spare)?
             }
             _ if read_as(layout) == read_as(&schema::data_type(self.ty())) => self.to_arrow()?,
             _ => return Err(refusal()),
@@ -82,20 +95,20 @@ impl Flat {
     }
 
     /// `data_type` is the usual layout, or one that differs from it only in its children or as `Decimal64`.
-    fn export(&self, data_type: &DataType) -> Result<ArrayRef> {
+    fn export(&self, data_type: &DataType, spare: &mut Spare) -> Result<ArrayRef> {
         let nulls = self.nulls().cloned();
         Ok(match (self.ty().backing(), data_type) {
             (ty @ (Type::Function(_) | Type::Unsupported(_)), _) => {
                 return Err(Error::Invalid(format!("values of {ty} cannot be written")));
             }
             (Type::Decimal(spec), DataType::Decimal128(..)) if spec.is_short() => {
-                self.primitive(data_type.clone(), short_decimals::widened(self.values()))
+                self.primitive(data_type.clone(), decimals::widened(self.values(), spare))
             }
             (Type::Uuid, _) => {
                 let bytes: Vec<i128> = self.values::<i128>().iter().map(|uuid| uuid.to_be()).collect();
                 Arc::new(FixedSizeBinaryArray::try_new(16, Buffer::from_vec(bytes), nulls)?)
             }
-            (Type::TimestampTz | Type::TimestampTzNanos, _) => zoned::to_portable(self)?.export(data_type)?,
+            (Type::TimestampTz | Type::TimestampTzNanos, _) => zoned::to_portable(self)?.export(data_type, spare)?,
             (Type::Opaque(opaque), _) => self.encode_objects(OpaqueCodec::require(&opaque.name)?)?,
             (_, DataType::Struct(fields)) => {
                 self.export_fields(fields, self.children(), self.len(), nulls).map(Arc::new)?
@@ -187,16 +200,16 @@ impl Flat {
     }
 
     fn primitive(&self, data_type: DataType, values: Buffer) -> ArrayRef {
-        let data = ArrayData::builder(data_type).len(self.len()).add_buffer(values).nulls(self.nulls().cloned());
-        // SAFETY: callers pass a primitive type and an aligned buffer of its width, with a value per row.
-        make_array(unsafe { data.build_unchecked() })
-    }
-
-    fn views<T: ByteViewType>(&self) -> ArrayRef {
-        let views = ScalarBuffer::new(self.parts().values.clone(), 0, self.len());
-        let buffers = self.parts().strings.as_ref().expect("strings have buffers").buffers().clone();
-        // SAFETY: every view is in bounds, and only a VARCHAR vector is given Arrow's string type.
-        Arc::new(unsafe { GenericByteViewArray::<T>::new_unchecked(views, buffers, self.nulls().cloned()) })
+        macro_rules! typed {
+            ($T:ty) => {{
+                let values = ScalarBuffer::new(values, 0, self.len());
+                Arc::new(PrimitiveArray::<$T>::new(values, self.nulls().cloned()).with_data_type(data_type))
+            }};
+        }
+        downcast_primitive! {
+            data_type => (typed),
+            _ => unreachable!("numbers are not written as {data_type}"),
+        }
     }
 
     /// The offsets from 0, and just the child rows that they span.

@@ -4,16 +4,17 @@
 //! One layout is written, unless the caller names another.
 
 mod column;
+pub(crate) mod decimals;
 mod export;
 mod import;
 mod nested;
 mod numbers;
 mod schema;
 mod serial;
-mod short_decimals;
 mod strings;
 #[cfg(test)]
 mod tests;
 mod zoned;
 
 pub use column::{BatchImporter, Importer};
+pub use export::Exporter;

@@ -7,13 +7,13 @@ use arrow_array::types::Float16Type;
 use arrow_buffer::{ArrowNativeType, IntervalDayTime, IntervalMonthDayNano, ScalarBuffer, i256};
 use arrow_schema::{DataType, IntervalUnit, TimeUnit as ArrowUnit};
 
+use super::decimals::{narrowed, surely_fit};
 use super::import::{Source, stored};
 use super::schema::arrow_unit;
-use super::short_decimals::narrowed;
 use crate::Result;
 use crate::types::{DecimalSpec, Type};
 use crate::vector::cpu::CpuTier;
-use crate::vector::{Flat, Native};
+use crate::vector::{Flat, Native, Spare};
 
 const MILLIS_PER_DAY: i64 = 86_400_000;
 const MICROS_PER_DAY: i64 = MILLIS_PER_DAY * 1000;
@@ -57,14 +57,12 @@ impl Source<'_> {
             }
             (Decimal128(_, scale), Type::Decimal(spec)) if !spec.is_short() && *scale == spec.scale() as i8 => {
                 let limit = 10u128.pow(spec.precision().into());
-                self.shared(|value: i128| value.unsigned_abs() < limit)
+                match surely_fit(&stored(self.array), spec.precision()) {
+                    true => self.shared(|_: i128| true),
+                    false => self.shared(|value: i128| value.unsigned_abs() < limit),
+                }
             }
-            (Decimal128(_, scale), Type::Decimal(spec))
-                if *scale == spec.scale() as i8
-                    && let Some(values) = narrowed(&stored(self.array), 10i64.pow(spec.precision().into()) - 1) =>
-            {
-                Ok(Flat::from_numbers::<i64>(self.ty.clone(), values, self.nulls()))
-            }
+            _ if let Some(values) = narrowed(self.array, self.ty, &mut Spare::default()) => Ok(values),
             (Decimal32(_, scale), Type::Decimal(spec)) => self.decimals(*spec, *scale, |value: i32| Some(value.into())),
             (Decimal64(_, scale), Type::Decimal(spec)) => self.decimals(*spec, *scale, |value: i64| Some(value.into())),
             (Decimal128(_, scale), Type::Decimal(spec)) => self.decimals(*spec, *scale, Some),

@@ -1,4 +1,4 @@
-//! Reads Arrow's strings and binaries, and the types that are stored as them.
+//! Arrow's strings and binaries, and the types that are stored as them.
 
 #![allow(unsafe_code)]
 
@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{ByteArrayType, ByteViewType};
-use arrow_array::{GenericByteArray, GenericByteViewArray};
-use arrow_buffer::{ArrowNativeType, Buffer};
+use arrow_array::{ArrayRef, GenericByteArray, GenericByteViewArray};
+use arrow_buffer::{ArrowNativeType, Buffer, ScalarBuffer};
 use arrow_schema::DataType;
 
 use super::import::Source;
-use crate::types::Type;
+use crate::types::{Type, TypeKind};
 use crate::vector::strings::{INLINE, make_view};
 use crate::vector::{Builder, Flat, OpaqueCodec, Parts, StringBuffers};
 use crate::{Error, Result};
@@ -42,6 +42,17 @@ fn view_of(data: &[u8], start: usize, end: usize) -> u128 {
     let bytes = u128::from_le_bytes(*window) & LENGTH_MASKS[len.min(INLINE)];
     let rest = select_unpredictable(len <= INLINE, (bytes >> 32) as u64, (start as u64) << 32);
     u128::from(len as u64 | (bytes as u64) << 32) | u128::from(rest) << 64
+}
+
+impl Flat {
+    /// The strings as Arrow's views, without a copy.
+    pub(super) fn views<T: ByteViewType>(&self) -> ArrayRef {
+        assert!(!T::IS_UTF8 || self.kind() == TypeKind::Varchar);
+        let views = ScalarBuffer::new(self.parts().values.clone(), 0, self.len());
+        let buffers = self.parts().strings.as_ref().expect("strings have buffers").buffers().clone();
+        // SAFETY: every view is in bounds, and only a VARCHAR vector is given Arrow's string type.
+        Arc::new(unsafe { GenericByteViewArray::<T>::new_unchecked(views, buffers, self.nulls().cloned()) })
+    }
 }
 
 impl Source<'_> {
