@@ -22,6 +22,29 @@ pub struct Registration {
 
 inventory::collect!(Registration);
 
+/// Registers an overload whose [`Implementation`] is written by hand, on whole vectors: its name, its
+/// Markdown, and a `fn() -> Result<(Signature, Implementation)>`. It is neither volatile nor total.
+#[macro_export]
+macro_rules! register_function {
+    ($name:literal, $doc:expr, $build:expr) => {
+        $crate::__private::inventory::submit! {
+            $crate::function::Registration {
+                names: &[$name],
+                doc: $doc,
+                origin: $crate::function::Origin {
+                    module: ::core::module_path!(),
+                    file: ::core::file!(),
+                    line: ::core::line!(),
+                    version: ::core::env!("CARGO_PKG_VERSION"),
+                },
+                volatile: false,
+                total: false,
+                build: $build,
+            }
+        }
+    };
+}
+
 /// Overloads by name.
 #[derive(Clone, Debug, Default)]
 pub struct Registry {
