@@ -1,104 +1,126 @@
-//! The most frequent values, from a sketch of bounded size.
+//! The most frequent values, from a summary of bounded size (Misra and Gries, with removals in bulk).
 
 use std::cmp::Reverse;
 
-use datasketches::codec::Value as Serialized;
-use datasketches::frequencies::{ErrorType, FrequentItemsSketch};
 use velox_core::prelude::*;
 
+use super::keyed::Keyed;
 use super::require_same;
 
 const MAX_CAPACITY: i64 = 1 << 24;
 
-/// A value that can be counted, and that a row lends as `Self::Borrowed`.
-trait Counted: Serialized + Clone + Ord + std::hash::Hash + Send + 'static {
-    type Borrowed<'a>;
+/// At least this many values come between two removals, so that those cost little.
+const FEWEST_SPARE: usize = 96;
 
-    fn count(sketch: &mut FrequentItemsSketch<Self>, value: Self::Borrowed<'_>);
-}
-
-impl Counted for i64 {
-    type Borrowed<'a> = i64;
-
-    fn count(sketch: &mut FrequentItemsSketch<i64>, value: i64) {
-        sketch.update(value);
-    }
-}
-
-impl Counted for String {
-    type Borrowed<'a> = &'a str;
-
-    fn count(sketch: &mut FrequentItemsSketch<String>, value: &str) {
-        sketch.update_ref(value);
-    }
-}
-
-struct Sketch<T> {
+#[derive(Default, Row)]
+struct ApproxMostFrequent {
+    /// Both are 0 until the first row.
     buckets: i64,
     capacity: i64,
-    counts: FrequentItemsSketch<T>,
-}
-
-struct ApproxMostFrequent<T>(Option<Box<Sketch<T>>>);
-
-impl<T> Default for ApproxMostFrequent<T> {
-    fn default() -> Self {
-        Self(None)
-    }
+    counts: Keyed<i64, 2>,
+    /// The most that any count has lost: no more than the rows divided by the capacity.
+    discount: i64,
 }
 
 /// The `buckets` most frequent values, each with its count. The counts are exact while there are at
-/// most `capacity` distinct values; beyond that, they may be too high, and rare values are left out.
+/// most `capacity` distinct values; beyond that, they may be too high, by at most the number of rows
+/// divided by `capacity`, and rare values are left out.
 ///
 /// ```sql
 /// SELECT approx_most_frequent(1, x, 100)['a'] FROM (VALUES 'a', 'b', 'a', NULL) t(x) => 2
 /// ```
-#[aggregate(T = [i64, String])]
-impl<T: Counted> ApproxMostFrequent<T> {
-    fn update(&mut self, buckets: i64, value: T::Borrowed<'_>, capacity: i64) -> Result<(), &'static str> {
-        T::count(self.counts(buckets, capacity)?, value);
+#[aggregate]
+impl ApproxMostFrequent {
+    fn update(&mut self, buckets: i64, value: Orderable<'_, T1>, capacity: i64) -> Result<(), &'static str> {
+        self.configure(buckets, capacity)?;
+        *self.counts.slot(Some(value), || 0).1 += 1;
+        self.limit();
         Ok(())
     }
 
-    fn counts(&mut self, buckets: i64, capacity: i64) -> Result<&mut FrequentItemsSketch<T>, &'static str> {
-        const OUT_OF_RANGE: &str = "the buckets and the capacity must be between 1 and 16777216";
-        let sketch = match &mut self.0 {
-            Some(sketch) => sketch,
-            None if ![buckets, capacity].iter().all(|n| (1..=MAX_CAPACITY).contains(n)) => return Err(OUT_OF_RANGE),
-            empty => {
-                // The sketch fills three quarters of its slots.
-                let slots = (capacity.max(buckets) as usize * 4).div_ceil(3).next_power_of_two().max(8);
-                let counts = FrequentItemsSketch::new(slots).map_err(|_| OUT_OF_RANGE)?;
-                empty.insert(Box::new(Sketch { buckets, capacity, counts }))
+    #[inline(always)]
+    fn configure(&mut self, buckets: i64, capacity: i64) -> Result<(), &'static str> {
+        if self.capacity == 0 {
+            if ![buckets, capacity].iter().all(|n| (1..=MAX_CAPACITY).contains(n)) {
+                return Err("the buckets and the capacity must be between 1 and 16777216");
             }
-        };
-        require_same((sketch.buckets, sketch.capacity) == (buckets, capacity))?;
-        Ok(&mut sketch.counts)
+            (self.buckets, self.capacity) = (buckets, capacity);
+        }
+        require_same((self.buckets, self.capacity) == (buckets, capacity))
+    }
+
+    #[inline(always)]
+    fn limit(&mut self) {
+        let kept = self.capacity.max(self.buckets) as usize;
+        if self.counts.len() > kept + kept.max(FEWEST_SPARE) {
+            self.keep_most_frequent(kept);
+        }
+    }
+
+    /// Drops all but `kept` values, and takes the highest dropped count off those.
+    fn keep_most_frequent(&mut self, kept: usize) {
+        let mut counts = Vec::from_iter(self.counts.to_map(|count| *count).0.map(|(_, count)| count));
+        let (higher, &mut dropped, _) = counts.select_nth_unstable_by_key(kept, |count| Reverse(*count));
+        let mut ties = 0..higher.iter().filter(|count| **count == dropped).count();
+        self.discount += dropped;
+        self.counts.retain(|count| {
+            *count -= dropped;
+            *count > 0 || *count == 0 && ties.next().is_some()
+        });
     }
 
     fn merge(&mut self, other: &Self) -> Result<(), &'static str> {
-        let Some(other) = &other.0 else { return Ok(()) };
-        self.counts(other.buckets, other.capacity)?.merge(&other.counts);
+        if other.capacity != 0 {
+            self.configure(other.buckets, other.capacity)?;
+            self.counts.merge(&other.counts, |ours, theirs| *ours += theirs);
+            self.discount += other.discount;
+            self.limit();
+        }
         Ok(())
     }
 
-    fn finish(&self) -> Option<Entries<impl Iterator<Item = (T, i64)>>> {
-        let sketch = self.0.as_ref()?;
-        let rows = sketch.counts.frequent_items(ErrorType::NoFalseNegatives);
-        let mut rows: Vec<_> = rows.iter().map(|row| (Reverse(row.estimate() as i64), row.item().clone())).collect();
-        rows.sort_unstable();
-        Some(Entries(rows.into_iter().take(sketch.buckets as usize).map(|(Reverse(count), value)| (value, count))))
+    fn finish(&self) -> Option<Entries<impl Iterator<Item = (&OwnedOrderable<T1>, i64)>>> {
+        let mut entries = Vec::from_iter(self.counts.to_map(|count| count + self.discount).0);
+        entries.sort_unstable_by_key(|(value, count)| (Reverse(*count), *value));
+        entries.truncate(self.buckets as usize);
+        (self.capacity != 0).then_some(Entries(entries.into_iter()))
     }
 
-    fn save(&self) -> (i64, i64, Option<Vec<u8>>) {
-        self.0
-            .as_ref()
-            .map_or((0, 0, None), |sketch| (sketch.buckets, sketch.capacity, Some(sketch.counts.serialize())))
+    fn heap_size(&self) -> usize {
+        self.counts.heap_size(|_| 0)
     }
+}
 
-    /// The sketch's own format has a version, which it checks.
-    fn restore((buckets, capacity, bytes): (i64, i64, Option<&[u8]>)) -> Result<Self, datasketches::error::Error> {
-        let counts = bytes.map(FrequentItemsSketch::deserialize).transpose()?;
-        Ok(Self(counts.map(|counts| Box::new(Sketch { buckets, capacity, counts }))))
+#[cfg(test)]
+mod tests {
+    use rand::rngs::StdRng;
+    use rand::{RngExt, SeedableRng};
+    use velox_core::vector::Flat;
+
+    use super::*;
+
+    #[test]
+    fn counts_are_within_their_bound_however_the_rows_are_split() {
+        const CAPACITY: i64 = 20;
+        let mut random = StdRng::seed_from_u64(1);
+        for (parts, skew) in [(1, 0.0), (1, 0.4), (7, 0.4), (100, 0.4)] {
+            let values = (0..10_000).map(|row| if random.random_bool(skew) { row % 3 } else { row });
+            let (values, mut all) = (Flat::from_vec(values.collect::<Vec<i64>>()), ApproxMostFrequent::default());
+            for part in 0..parts {
+                let mut state = ApproxMostFrequent::default();
+                for row in (part..values.len()).step_by(parts) {
+                    state.update(5, Any::at(&values, row).unwrap(), CAPACITY).unwrap();
+                }
+                all.merge(&state).unwrap();
+            }
+            let entries = Vec::from_iter(all.finish().unwrap().0);
+            assert_eq!(entries.len(), 5);
+            for (rank, (value, count)) in entries.into_iter().enumerate() {
+                let is_value = |row: &usize| Orderable::<T1>::at(&values, *row).unwrap() == *value;
+                let actual = (0..values.len()).filter(is_value).count() as i64;
+                assert!((actual..=actual + 10_000 / CAPACITY).contains(&count), "{count} for {actual}");
+                assert_eq!(actual > 1000, skew > 0.0 && rank < 3);
+            }
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::ops::AddAssign;
 
 use velox_core::prelude::*;
 
-use super::keyed::{Keyed, heap_of, heap_of_all};
+use super::keyed::{Keyed, heap_of, heap_of_all, owned};
 
 type Entry<'a> = (Key<'a>, Option<&'a OwnedAny<T2>>);
 
@@ -26,7 +26,7 @@ struct MapAgg {
 impl MapAgg {
     fn update(&mut self, key: Comparable<'_, T1>, value: Option<Any<'_, T2>>) {
         self.has_rows = true;
-        self.entries.slot(Some(key), || value.map(Into::into));
+        self.entries.slot(Some(key), || owned(value));
     }
 
     fn merge(&mut self, other: &Self) {
@@ -57,7 +57,9 @@ struct MapUnion {
 impl MapUnion {
     fn update(&mut self, map: Map<'_, Comparable<'_, T1>, Option<Any<'_, T2>>>) {
         self.pairs.has_rows = true;
-        map.iter().for_each(|(key, value)| self.pairs.update(key, value));
+        for (key, value) in map {
+            self.pairs.update(key, value);
+        }
     }
 
     fn merge(&mut self, other: &Self) {
@@ -73,9 +75,13 @@ impl MapUnion {
     }
 }
 
+/// The values stay in one list until the end, since a list for each key would be written all over memory.
 #[derive(Default, Row)]
 struct MultimapAgg {
-    lists: Keyed<Vec<Held>>,
+    counts: Keyed<i64>,
+    values: Vec<Held>,
+    /// For each value, the position of its key.
+    owners: Vec<u32>,
 }
 
 /// A map from each key that is not NULL to an array of all its values.
@@ -86,21 +92,37 @@ struct MultimapAgg {
 #[aggregate]
 impl MultimapAgg {
     fn update(&mut self, key: Comparable<'_, T1>, value: Option<Any<'_, T2>>) {
-        self.lists.slot(Some(key), || Vec::with_capacity(1)).push(value.map(Into::into));
+        let (owner, count) = self.counts.slot(Some(key), || 0);
+        *count += 1;
+        self.owners.push(owner as u32);
+        self.values.push(owned(value));
     }
 
     fn merge(&mut self, other: &Self) {
-        self.lists.merge(&other.lists, |ours, theirs| ours.extend_from_slice(theirs));
+        let positions = Vec::from_iter(self.counts.merging(&other.counts, |ours, theirs| *ours += theirs));
+        self.owners.extend(other.owners.iter().map(|owner| positions[*owner as usize] as u32));
+        self.values.extend_from_slice(&other.values);
     }
 
     fn finish(&self, out: &mut MapWriter<Comparable<'_, T1>, Vec<Any<'_, T2>>>) -> Option<()> {
-        let Entries(entries) = self.lists.to_map(|values| Items(values.iter().map(Option::as_ref)));
-        entries.for_each(|(key, values)| out.push(key, values));
-        (!self.lists.is_empty()).then_some(())
+        let mut total = 0;
+        let Entries(counts) = self.counts.to_map(|count| *count as usize);
+        let mut lists = Vec::from_iter(counts.map(|(key, count)| {
+            total += count;
+            (key, total - count..total - count)
+        }));
+        let mut by_key = vec![None; total];
+        for (owner, value) in self.owners.iter().zip(&self.values) {
+            let (_, list) = &mut lists[*owner as usize];
+            by_key[list.end] = value.as_ref();
+            list.end += 1;
+        }
+        lists.into_iter().for_each(|(key, list)| out.push(key, Items(by_key[list].iter().copied())));
+        (total > 0).then_some(())
     }
 
     fn heap_size(&self) -> usize {
-        self.lists.heap_size(heap_of_all)
+        self.counts.heap_size(|_| 0) + heap_of_all(&self.values) + self.owners.capacity() * size_of::<u32>()
     }
 }
 
@@ -138,7 +160,7 @@ impl<Total: Copy + Default + AddAssign> MapUnionSum<Total> {
     fn update<V: Summand<Total> + for<'a> Value<'a>>(&mut self, map: Map<'_, Comparable<'_, T1>, Option<V>>) {
         self.has_rows = true;
         for (key, value) in map {
-            *self.totals.slot(Some(key), Total::default) += value.map(V::into).unwrap_or_default();
+            *self.totals.slot(Some(key), Total::default).1 += value.map(V::into).unwrap_or_default();
         }
     }
 

@@ -13,6 +13,7 @@ mod min_max;
 mod moments;
 mod percentile;
 mod pick;
+mod reduce;
 mod regression;
 mod sets;
 mod sum;

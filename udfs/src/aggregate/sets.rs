@@ -12,7 +12,7 @@ struct Occurrences {
 #[aggregate]
 impl Occurrences {
     fn update(&mut self, x: Option<Comparable<'_, T1>>) {
-        *self.counts.slot(x, || 0) += 1;
+        *self.counts.slot(x, || 0).1 += 1;
     }
 
     fn merge(&mut self, other: &Self) {
@@ -59,7 +59,10 @@ struct SetUnion {
 impl SetUnion {
     fn update(&mut self, items: Option<Array<'_, Option<Comparable<'_, T1>>>>) {
         self.has_rows = true;
-        items.into_iter().flatten().for_each(|item| self.elements.update(item));
+        let Some(items) = items else { return };
+        for item in items {
+            self.elements.update(item);
+        }
     }
 
     fn merge(&mut self, other: &Self) {

@@ -99,6 +99,9 @@ impl Context<'_> {
     pub fn call(self, call: &Function) -> Bound<Expr> {
         let syntax = CallSyntax::of(call)?;
         let (name, function) = (syntax.name, syntax.function.as_str());
+        if function == "reduce_agg" && self.block.env.planner.kind_of(function).is_none() {
+            return self.reduce_agg(syntax, call.over.as_ref());
+        }
         if let Some(over) = &call.over {
             return self.window(&syntax, over);
         }
@@ -128,6 +131,19 @@ impl Context<'_> {
             return Ok(inlined);
         }
         self.with_arguments(&syntax, |binder, args| binder.call_with(function, args))
+    }
+
+    /// Aggregates take no lambdas, so the values are gathered and then reduced.
+    fn reduce_agg(self, mut call: CallSyntax, over: Option<&ast::WindowType>) -> Bound<Expr> {
+        if call.args.len() != 4 || call.nulls.is_some() {
+            return Err(invalid("write reduce_agg(x, initial, (state, x) -> state, (a, b) -> state)", call.name));
+        }
+        let rest = CallSyntax { args: call.args.split_off(1), function: call.function, ..call };
+        let gathering = CallSyntax { function: "array_agg".into(), ..call };
+        let items = over.map_or_else(|| self.aggregate(&gathering), |over| self.window(&gathering, over))?;
+        self.with_arguments(&rest, |binder, rest| {
+            binder.call_with("reduce_pairwise", [Argument::value(items)].into_iter().chain(rest).collect())
+        })
     }
 
     /// The overload of an aggregate, window or table function, and its converted arguments.

@@ -103,7 +103,7 @@ macro_rules! equality {
         impl<T> Eq for $Value<'_, T> {}
 
         impl<T> Hash for $Value<'_, T> {
-            #[inline]
+            #[inline(always)]
             fn hash<H: Hasher>(&self, state: &mut H) {
                 match self.word {
                     Some(word) => word.hash(state),

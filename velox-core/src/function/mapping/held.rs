@@ -134,8 +134,12 @@ impl Held {
         }
     }
 
+    #[inline]
     pub fn heap_size(&self) -> usize {
-        let of_all = |items: &[Held]| size_of_val(items) + items.iter().map(Held::heap_size).sum::<usize>();
+        #[inline(never)]
+        fn of_all(items: &[Held]) -> usize {
+            size_of_val(items) + items.iter().map(Held::heap_size).sum::<usize>()
+        }
         match self {
             Held::Long(_, bytes) => bytes.len(),
             Held::Items(_, items) => of_all(items),

@@ -30,7 +30,7 @@ impl<T, const NEEDS: u8> OwnedAny<T, NEEDS> {
 }
 
 impl<T, const NEEDS: u8> From<Any<'_, T, NEEDS>> for OwnedAny<T, NEEDS> {
-    #[inline]
+    #[inline(always)]
     fn from(value: Any<'_, T, NEEDS>) -> Self {
         let (vector, row) = value.location();
         Self(Held::new(vector, row), PhantomData)
@@ -49,7 +49,7 @@ impl<T, const NEEDS: u8> std::fmt::Debug for OwnedAny<T, NEEDS> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn compare<T, const NEEDS: u8>(value: &Any<'_, T, NEEDS>, owned: &OwnedAny<T, NEEDS>) -> Ordering {
     let (vector, row) = value.location();
     owned.0.order_of(vector, row)
@@ -73,7 +73,7 @@ macro_rules! equality {
         }
 
         impl<T> PartialEq<$Owned<T>> for $Borrowed<'_, T> {
-            #[inline]
+            #[inline(always)]
             fn eq(&self, other: &$Owned<T>) -> bool {
                 compare(self, other).is_eq()
             }
