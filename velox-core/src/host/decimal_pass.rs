@@ -99,7 +99,7 @@ impl DecimalPass {
             // SAFETY: each argument that is no constant has a lane of `len` values within its precision, and
             // the result is a short decimal too.
             unsafe { kernel.run(&lanes, results.as_mut_ptr().cast(), len) }.then_some(())?;
-            widen(results, out);
+            widen(results, out, CpuTier::best());
         }
         Some(())
     }

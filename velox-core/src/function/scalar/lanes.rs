@@ -8,7 +8,7 @@ use arrow_buffer::BooleanBuffer;
 
 use crate::types::TypeKind;
 use crate::vector::cpu::CpuTier;
-use crate::vector::{Decoded, Flat, Mapping, Native, bits};
+use crate::vector::{Decoded, Flat, Mapping, Native, bits, decimals};
 
 /// The rows of one SIMD pass. A few lanes of this size fit in the first-level cache.
 pub const CHUNK: usize = 512;
@@ -169,15 +169,7 @@ impl LaneBuffer {
     pub(super) unsafe fn widen(&mut self, lane: Lane, len: usize, cpu: CpuTier) -> Lane {
         // SAFETY: as the caller promised.
         let values = unsafe { std::slice::from_raw_parts(lane.0.cast::<i64>(), len) };
-        cpu.run(
-            &mut self.slots::<i64>().as_chunks_mut::<2>().0[..len],
-            #[inline(always)]
-            |slots| {
-                for (slot, value) in slots.iter_mut().zip(values) {
-                    *slot = [*value, value >> 63];
-                }
-            },
-        );
+        decimals::widen(values, &mut self.slots()[..len], cpu);
         self.lane()
     }
 

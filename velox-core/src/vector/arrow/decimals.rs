@@ -28,7 +28,7 @@ pub(super) fn narrowed(array: &dyn Array, ty: &Type, spare: &mut Spare) -> Optio
 /// The values as `i128`.
 pub(super) fn widened(values: &[i64], spare: &mut Spare) -> Buffer {
     let mut wide = spare.take_filled(values.len() * size_of::<i128>());
-    widen(values, wide.typed_data_mut());
+    widen(values, wide.typed_data_mut(), CpuTier::best());
     spare.share(wide)
 }
 
@@ -52,8 +52,8 @@ pub(crate) fn narrow(wide: &[i128], precision: u8, out: &mut [i64]) -> bool {
 }
 
 /// Writes the values in 128 bits.
-pub(crate) fn widen(values: &[i64], out: &mut [i128]) {
-    CpuTier::best().run(
+pub(crate) fn widen(values: &[i64], out: &mut [i128], cpu: CpuTier) {
+    cpu.run(
         bytemuck::cast_slice_mut::<_, [i64; 2]>(out),
         #[inline(always)]
         |out| {
