@@ -211,7 +211,7 @@ impl Flat {
             const HIGH_BITS: u64 = 0x8080_8080_8080_8080;
             let inline = || {
                 let seen = self.values::<u128>().iter().fold(0, |seen, view| {
-                    let tail = if *view as u32 as usize <= INLINE { (view >> 64) as u64 } else { 0 };
+                    let tail = std::hint::select_unpredictable(*view as u32 as usize <= INLINE, (view >> 64) as u64, 0);
                     seen | tail | *view as u64 >> 32
                 });
                 seen & HIGH_BITS == 0
