@@ -13,7 +13,7 @@ _MICROSECOND = dt.timedelta(microseconds=1)
 
 
 def literal(value: Any) -> object:
-    """The value, exactly. A list is an array, and a dict is a row."""
+    """The value, exactly. A list is an array, and a dict is a row or a map."""
     if value is None:
         return "null"
     if isinstance(value, float):
@@ -34,8 +34,8 @@ def literal(value: Any) -> object:
         return _time(value)
     if isinstance(value, (list, tuple)):
         return {"list": [literal(item) for item in value]}
-    if isinstance(value, Mapping) and all(isinstance(name, str) for name in value):
-        return {"row": [(name, literal(field)) for name, field in value.items()]}
+    if isinstance(value, Mapping):
+        return {"dict": [(literal(key), literal(item)) for key, item in value.items()]}
     if getattr(getattr(value, "dtype", None), "kind", "?") in "biuf" and value.ndim == 0:
         return literal(value.item())
     raise TypeError(f"an object of type {type(value).__name__} is not a SQL value")

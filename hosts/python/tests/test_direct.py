@@ -43,6 +43,17 @@ def test_plain_values_come_back_unchanged(value):
     assert specimen.echo(value) == value
 
 
+def test_a_dict_is_a_map_where_one_is_wanted():
+    assert specimen.stock_of({"nut": 5, "bolt": None}, "nut") is None
+    assert specimen.stock_of({"nut": 5, "bolt": 7}, ["bolt", "pin"]).to_pylist() == [7, None]
+    assert specimen.stock_of(item="nut", stock={}) is None
+    assert pl.select(specimen.polars.stock_of({"nut": 5}, pl.lit("nut"))).item() == 5
+    assert specimen.echo({1: "a", 2**40: None}) == [(1, "a"), (2**40, None)]
+    for keys in [[None, 1], [0.1, Decimal("0.1")]]:
+        with pytest.raises(ValueError, match="distinct and not NULL"):
+            specimen.echo(dict.fromkeys(keys, 1))
+
+
 @pytest.mark.parametrize(
     "make", [list, np.array, pd.Series, pl.Series, pa.array, lambda values: pa.chunked_array([values[:1], values[1:]])]
 )

@@ -79,21 +79,9 @@ impl Display for Placing {
     }
 }
 
-struct Parcel(String);
-
-impl Codec for Parcel {
-    const NAME: &'static str = "parcel";
-
-    fn encode(&self) -> Result<Vec<u8>, impl Display> {
-        Ok::<_, &str>(self.0.clone().into_bytes())
-    }
-
-    fn decode(bytes: &[u8]) -> Result<Self, impl Display> {
-        String::from_utf8(bytes.into()).map(Self)
-    }
-}
-
-register_codec!(Parcel);
+#[path = "../../../hosts/plugin/fixture/src/parcel.rs"]
+mod parcel;
+use parcel::Parcel;
 
 #[udf]
 fn packed(text: &str) -> Opaque<Parcel> {

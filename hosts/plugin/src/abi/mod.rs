@@ -16,7 +16,7 @@ pub mod signature;
 pub use message::Message;
 pub use object::{Object, Serve};
 
-/// Raised by any change to a layout, a method or a description.
+/// Raised by any change to a layout, a method or a description, or to what the Python package sends.
 pub const VERSION: u32 = 1;
 
 macro_rules! methods {

@@ -8,6 +8,7 @@ use velox_core::function::{FunctionKind, Settings};
 use velox_core::{Error, Result};
 
 use super::literal::Literal;
+use super::resolve::wanted;
 use super::{Operand, Resolved};
 use crate::abi::manifest::KindRecord;
 use crate::export::Library;
@@ -51,14 +52,20 @@ impl Request {
     ) -> Result<Resolved> {
         let (mut inputs, mut settings) = (inputs.into_iter(), self.session.settings()?);
         settings.start_micros = start_micros.unwrap_or(settings.start_micros);
-        let operand = |(name, literal): &(Option<String>, Option<Literal>)| {
+        let registry = library.registry()?;
+        let operand = |(position, (name, literal)): (usize, &(Option<String>, Option<Literal>))| {
             let operand = match literal {
-                Some(literal) => Operand::literal(&literal.read(&settings)?)?,
+                Some(literal) => {
+                    let overloads = registry.overloads(&self.function).iter();
+                    let wanted =
+                        overloads.filter_map(|function| wanted(&function.signature, position, name.as_deref()));
+                    Operand::literal(&literal.read(&wanted.collect::<Vec<_>>(), &settings)?)?
+                }
                 None => inputs.next().ok_or_else(|| Error::Invalid("an argument has no input".into()))??,
             };
             Ok(Operand { name: name.clone(), ..operand })
         };
-        let operands = self.arguments.iter().map(operand).collect::<Result<Vec<_>>>()?;
-        Resolved::new(library.registry()?, &self.function, self.kind, &operands, &Arc::new(settings))
+        let operands = self.arguments.iter().enumerate().map(operand).collect::<Result<Vec<_>>>()?;
+        Resolved::new(registry, &self.function, self.kind, &operands, &Arc::new(settings))
     }
 }

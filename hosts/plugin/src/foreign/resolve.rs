@@ -5,7 +5,7 @@ use std::sync::Arc;
 use arrow_array::ArrayRef;
 use arrow_schema::Field;
 use velox_core::cast::{self, Cast, CastMode};
-use velox_core::function::{FunctionKind, Registry, Settings, Signature};
+use velox_core::function::{FunctionKind, Registry, Settings, Signature, TypePattern};
 use velox_core::host::{Argument, Call};
 use velox_core::types::Type;
 use velox_core::vector::{Flat, Vector};
@@ -143,15 +143,20 @@ fn input(operand: &Operand, [read_as, ty]: &[Type; 2], settings: &Settings) -> R
     Ok(Input::Constant(cast.map_or(Ok(value.clone()), |cast| cast.apply(&value.into())?.flatten())?))
 }
 
-fn ways_in(signature: &Signature, operands: &[Operand], settings: &Settings) -> Vec<[Type; 2]> {
+/// What a signature takes for the argument at `position`, or of this name.
+pub(super) fn wanted<'a>(signature: &'a Signature, position: usize, name: Option<&str>) -> Option<&'a TypePattern> {
     let parameters = &signature.parameters;
-    let way = |(position, operand): (usize, &Operand)| {
-        let parameter = match &operand.name {
-            Some(name) => parameters.iter().find(|parameter| parameter.name.eq_ignore_ascii_case(name)),
-            None => parameters.get(position).or(parameters.last()),
-        };
-        let as_given = || [operand.ty.clone(), operand.ty.clone()];
-        parameter.map_or_else(as_given, |parameter| entrance(&parameter.pattern, &operand.ty, settings))
+    let parameter = match name {
+        Some(name) => parameters.iter().find(|parameter| parameter.name.eq_ignore_ascii_case(name)),
+        None => parameters.get(position).or(parameters.last()),
+    };
+    Some(&parameter?.pattern)
+}
+
+fn ways_in(signature: &Signature, operands: &[Operand], settings: &Settings) -> Vec<[Type; 2]> {
+    let way = |(position, operand): (usize, &Operand)| match wanted(signature, position, operand.name.as_deref()) {
+        Some(pattern) => entrance(pattern, &operand.ty, settings),
+        None => [operand.ty.clone(), operand.ty.clone()],
     };
     operands.iter().enumerate().map(way).collect()
 }

@@ -1,6 +1,7 @@
 //! What the Python package calls through `ctypes`, with the GIL released.
 //!
-//! The package and this code are always of one build, so their protocol has no version.
+//! The package comes from the `velox` command, and this code from the library's own dependency. The command refuses
+//! a library of another [`VERSION`](crate::abi::VERSION), so that covers their protocol too.
 
 #![allow(unsafe_code)]
 
