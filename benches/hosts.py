@@ -59,6 +59,8 @@ CASES = [
     Case("year_of", ("day",), "year(day)", lambda day: day.year),
     Case("vat", ("net", 0.19), "round(net * 0.19, 2)", lambda net, _: (net * RATE).quantize(CENT, ROUND_HALF_UP)),
     Case("character_count", ("email",), "length(email)", lambda email: len(email)),
+    Case("text_length", ("email",), "length(email)", lambda email: len(email)),
+    Case("has_prefix", ("url", "site"), "starts_with(url, site)", lambda url, site: url.startswith(site)),
     Case("domain", ("email",), "split_part(email, '@', 2)", lambda email: email.partition("@")[2]),
     Case("weighted_mean", ("x", "y"), "weighted_avg(x, y)", None),
 ]
@@ -72,6 +74,8 @@ def generate(rows: int) -> pa.Table:
 
     hosts = pa.array(["mail.example", "x.org", "a-rather-long-company.example"]).take(integers(3))
     cents = integers(10**8).cast(pa.decimal128(19, 0))
+    emails = pc.binary_join_element_wise(integers(10**6).cast(pa.string()), hosts, "@")
+    pages = pc.binary_repeat("/some/page", pc.add(integers(8), 2))
     return pa.table(
         {
             "a": integers(10**12),
@@ -81,7 +85,9 @@ def generate(rows: int) -> pa.Table:
             "y": chance.integers(1, 1000, rows) / 8,
             "day": integers(30000).cast(pa.int32()).cast(pa.date32()),
             "net": pc.multiply(cents, CENT).cast(pa.decimal128(12, 2)),
-            "email": pc.binary_join_element_wise(integers(10**6).cast(pa.string()), hosts, "@").cast(pa.string_view()),
+            "email": emails.cast(pa.string_view()),
+            "url": pc.binary_join_element_wise(hosts, pages, "").cast(pa.string_view()),
+            "site": pa.array(["mail.example", "x.org"]).take(integers(2)).cast(pa.string_view()),
         }
     )
 

@@ -46,6 +46,45 @@ def test_values_come_back_unchanged(duck, value):
         assert one(duck, f"SELECT bool_and(echo(v) IS NOT DISTINCT FROM v) FROM {rows}") == (True,), rows
 
 
+@pytest.mark.parametrize("stored", [False, True], ids=["in memory", "compressed"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "repeat('é', i % 5) || '@' || repeat('x', i % 70)",
+        "i || '@' || md5(i::VARCHAR)",
+        "i || '@' || repeat(md5(i::VARCHAR), i % 3 * 50)",
+        "repeat('ü', i % 11) || '@' || repeat('long', i % 11)",
+    ],
+    ids=["mixed", "long", "huge", "repeated"],
+)
+def test_strings_are_read_where_they_lie(tmp_path, text, stored):
+    with duckdb.connect(tmp_path / "t.db" if stored else "", config={"allow_unsigned_extensions": "true"}) as duck:
+        hosts.register(duck).execute(
+            f"CREATE TABLE t AS SELECT i, CASE WHEN i % 7 > 0 THEN {text} END AS v FROM range(5000) t(i); CHECKPOINT"
+        )
+        computed, joined = "(SELECT v || 'and some more' AS v FROM t)", "range(5000) r(n) JOIN t ON i = n % 20"
+        for rows in ["t", "t WHERE i % 3 = 0", "t WHERE i % 50 > 0", computed, joined]:
+            sql = f"""SELECT bool_and(domain(v) IS NOT DISTINCT FROM split_part(v, '@', 2)),
+                bool_and(text_length(v) IS NOT DISTINCT FROM length(v)),
+                bool_and(glued(v, '|', v) IS NOT DISTINCT FROM v || '|' || v),
+                sorted_words(v, '') = array_to_string(list_sort(list(v)), '') FROM {rows}"""
+            assert one(duck, sql) == (True,) * 4, rows
+
+
+@pytest.mark.parametrize("is_null", ["i % 7 = 6", "i < 1100", "i <> 2500", "true"])
+def test_the_simd_loop_never_sees_what_is_behind_a_null(duck, is_null):
+    # An expression leaves its value behind a NULL, and a table an extreme one.
+    duck.execute(f"""CREATE TABLE t AS SELECT i, CASE WHEN NOT ({is_null}) THEN -i END AS n,
+        nullif(i % 5, 0)::TINYINT AS small, DATE '2000-01-01' + n::INTEGER AS day FROM range(5000) t(i)""")
+    for rows in ["t", "t WHERE i % 3 = 1"]:
+        sql = f"""SELECT bool_and(checked_sum(n, small) IS NOT DISTINCT FROM n + small),
+            bool_and(panic_13(13 + n - 1) IS NOT DISTINCT FROM 12 + n),
+            bool_and(panic_13(nullif(i, 13)) IS NOT DISTINCT FROM nullif(i, 13)),
+            bool_and(is_weekend(day) IS NOT DISTINCT FROM isodow(day) >= 6),
+            bool_and(try(refuse_13(-n)) IS NOT DISTINCT FROM nullif(-n, 13)) FROM {rows}"""
+        assert one(duck, sql) == (True,) * 5, rows
+
+
 def test_result_types_follow_the_arguments(duck):
     sql = """SELECT typeof(exchange(1::DECIMAL(10, 2), 1.125)), typeof(bounded(1.5::DOUBLE, 0, 1)),
         typeof(last_of([today()]))"""

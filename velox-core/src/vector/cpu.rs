@@ -117,7 +117,7 @@ pub(crate) const READ_AHEAD: usize = 4096;
 
 /// Asks for the memory at an address, which need not be valid, to be brought into cache.
 #[inline(always)]
-pub(crate) fn prefetch(address: usize) {
+pub fn prefetch(address: usize) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch never faults, and every x86-64 has the instruction.
     unsafe {

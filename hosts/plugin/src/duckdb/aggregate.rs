@@ -159,7 +159,7 @@ pub extern "C" fn update(info: sys::duckdb_v2_aggregate_function_update_info_han
         );
         let Some(first) = states.first() else { return Ok(()) };
         let argument = |position| get!(duckdb_v2_aggregate_function_update_get_arg(info, position));
-        let (arrays, all) = (pools.bound.read(argument, states.len())?, Selection::all(states.len()));
+        let (arrays, all) = (pools.bound.read(argument, states.len(), None)?, Selection::all(states.len()));
         if states.last() == Some(first) && states.iter().fold(true, |same, state| same & (state == first)) {
             let Ticket { pool, group } = tickets(&states[..1])[0];
             return pools.with(pool, |Pool { runner, states, .. }| {

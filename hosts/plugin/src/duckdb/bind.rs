@@ -7,10 +7,12 @@ use std::sync::Arc;
 
 use arrow_array::{ArrayRef, new_null_array};
 use velox_core::Error;
-use velox_core::function::{FunctionKind, Settings};
+use velox_core::function::{ArgumentSource, FunctionKind, Implementation, Settings, TypePattern};
+use velox_core::types::Type;
 
 use super::api::{Context, Factory, Outcome, Owned, VectorHandle, duck, get, lent, own, sys, text, text_of};
 use super::read;
+use super::strings::Loan;
 use super::types::{LogicalType, Storage, Stored};
 use crate::export::Library;
 use crate::foreign::{Operand, Resolved, Session};
@@ -72,8 +74,25 @@ impl Bound {
     }
 
     /// The arrays of the columns among the arguments.
-    pub fn read(&self, argument: impl Fn(u64) -> Outcome<VectorHandle>, rows: usize) -> Outcome<Vec<ArrayRef>> {
-        self.columns.iter().map(|(position, stored)| read::column(argument(*position)?, stored, rows)).collect()
+    pub fn read(
+        &self,
+        argument: impl Fn(u64) -> Outcome<VectorHandle>,
+        rows: usize,
+        loan: Option<&Loan>,
+    ) -> Outcome<Vec<ArrayRef>> {
+        let column = |(position, stored): &(u64, Stored)| {
+            read::column(argument(*position)?, stored, rows, loan.filter(|_| self.is_only_borrowed(*position)))
+        };
+        self.columns.iter().map(column).collect()
+    }
+
+    /// Whether the function has no way to keep the strings that are given at `position`.
+    fn is_only_borrowed(&self, position: u64) -> bool {
+        let call = self.resolved.call.site().call();
+        let is_given = |source: &ArgumentSource| matches!(source, ArgumentSource::Given(at) if *at as u64 == position);
+        let parameter = call.sources.iter().position(is_given).map(|at| call.function.signature.parameter_at(at));
+        matches!(&call.function.implementation, Implementation::Scalar(code) if !code.sees_vectors())
+            && parameter.is_some_and(|it| matches!(it.pattern, TypePattern::Exact(Type::Varchar | Type::Varbinary)))
     }
 }
 
@@ -86,7 +105,7 @@ fn constant(info: BindInfo, factory: Factory, position: u64, ty: &LogicalType, s
     let chunk = own!(duckdb_v2_data_chunk_create(factory, &ty.0, 1), duckdb_v2_data_chunk_destroy).ok()?;
     let vector = get!(duckdb_v2_data_chunk_get_vector(chunk.0, 0)).ok()?;
     duck!(duckdb_v2_vector_make_constant(vector, value.0, 1)).ok()?;
-    read::column(vector, stored, 1).ok()
+    read::column(vector, stored, 1, None).ok()
 }
 
 fn settings(library: &Library, context: Context) -> Outcome<Settings> {

@@ -1,28 +1,38 @@
 //! A function's SIMD loop, straight from DuckDB's vectors into its result, with no copy.
 //!
-//! It takes batches with no NULL in which no row fails. The others go the long way.
+//! It takes batches in which no row fails or gives NULL of its own accord. The others go the long way.
 
 #![allow(unsafe_code)]
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use arrow_buffer::NullBuffer;
 use arrow_schema::{DataType, TimeUnit};
-use velox_core::function::scalar::lanes::CHUNK;
+use velox_core::function::scalar::lanes::{CHUNK, LaneBuffer, LiveRows};
 use velox_core::function::{ArgumentSource, Implementation, Lane, ScalarKernel};
 use velox_core::types::Type;
+use velox_core::vector::cpu::{CpuTier, prefetch};
 
 use super::api::{Outcome, VectorHandle};
 use super::bind::Bound;
-use super::read::{View, may_be_infinite};
+use super::read::may_be_infinite;
 use super::types::{Storage, Stored, decimal_width};
+use super::view::View;
 use super::write::Target;
 use crate::foreign::Input;
+
+/// The rows of one pass. The CPU cannot fetch much more ahead at once without the loop waiting for it.
+const STEP: usize = CHUNK / 2;
+/// How many bytes ahead of the loop memory is fetched.
+const AHEAD: usize = 4096;
+const CACHE_LINE: usize = 64;
 
 pub struct Dense {
     kernel: Box<dyn ScalarKernel>,
     /// For each bound argument. Constants have none.
     sources: Vec<Option<Source>>,
     result_width: usize,
+    cpu: CpuTier,
 }
 
 struct Source {
@@ -32,6 +42,10 @@ struct Source {
     widths: (usize, usize),
     /// For values that are not in order, or are narrower than the lane.
     gathered: Vec<u64>,
+    /// Where the values of the present batch are.
+    address: usize,
+    /// For a chunk that has NULLs.
+    spare: Box<LaneBuffer>,
 }
 
 impl Dense {
@@ -44,7 +58,8 @@ impl Dense {
                 let (position, stored) = columns.iter().find(|(position, _)| *position == *given as u64)?;
                 let widths = (lane_width(stored, ty)?, ty.kind().width());
                 let data_type = stored.field.data_type().clone();
-                Some(Some(Source { position: *position, data_type, widths, gathered: Vec::new() }))
+                let (gathered, spare) = (Vec::new(), LaneBuffer::new());
+                Some(Some(Source { position: *position, data_type, widths, gathered, address: 0, spare }))
             }
             _ => None,
         };
@@ -56,7 +71,7 @@ impl Dense {
             _ => result.is_integer() || result.is_float(),
         };
         let kernel = is_stored_alike.then(|| code.instantiate(site).ok())??;
-        Some(Self { kernel, sources, result_width: result.kind().width() })
+        Some(Self { kernel, sources, result_width: result.kind().width(), cpu: site.settings().cpu })
     }
 
     /// Whether it has written the results.
@@ -67,24 +82,30 @@ impl Dense {
         rows: usize,
     ) -> Outcome<bool> {
         let Some(kernel) = self.kernel.dense() else { return Ok(false) };
-        let (mut lanes, mut widths) = (Vec::with_capacity(self.sources.len()), Vec::with_capacity(self.sources.len()));
-        for source in &mut self.sources {
-            let (start, width) = match source {
-                Some(source) => (source.values(argument(source.position)?, rows)?, source.widths.1),
-                None => (Some(std::ptr::null()), 0),
-            };
-            let Some(start) = start else { return Ok(false) };
-            lanes.push(Lane(start));
-            widths.push(width);
+        let mut nulls = None;
+        for source in self.sources.iter_mut().flatten() {
+            let view = View::new(argument(source.position)?, false, None, rows)?;
+            source.find(&view);
+            nulls = NullBuffer::union(nulls.as_ref(), view.nulls.as_ref());
         }
-        let out = Target::new(result, 0, rows, None)?.address(self.result_width)?;
+        let out = Target::new(result, 0, rows, nulls.as_ref())?.address(self.result_width)?;
+        let mut lanes = vec![Lane(std::ptr::null()); self.sources.len()];
         let chunk = |start: usize| {
-            // SAFETY: each lane has `rows` values of its argument's type, and the result room for as many.
-            let is_done = unsafe { kernel.run(&lanes, out.add(start * self.result_width), CHUNK.min(rows - start)) };
-            lanes.iter_mut().zip(&widths).for_each(|(lane, width)| lane.0 = lane.0.wrapping_add(CHUNK * width));
-            is_done
+            let len = STEP.min(rows - start);
+            let live = nulls.as_ref().map(|nulls| LiveRows::new(nulls.inner(), start, len));
+            if live.as_ref().is_some_and(LiveRows::is_none) {
+                return true;
+            }
+            for (lane, source) in lanes.iter_mut().zip(&mut self.sources) {
+                let Some(source) = source else { continue };
+                // SAFETY: the source has just found its `rows` values, and `live` is of `len` rows.
+                let Some(values) = (unsafe { source.lane(start, len, live.as_ref(), self.cpu) }) else { return false };
+                *lane = values;
+            }
+            // SAFETY: each lane has `len` values of its argument's type, and the result room for as many.
+            unsafe { kernel.run(&lanes, out.add(start * self.result_width), len) }
         };
-        Ok(catch_unwind(AssertUnwindSafe(|| (0..rows).step_by(CHUNK).all(chunk))).unwrap_or(false))
+        Ok(catch_unwind(AssertUnwindSafe(|| (0..rows).step_by(STEP).all(chunk))).unwrap_or(false))
     }
 }
 
@@ -109,19 +130,29 @@ fn lane_width(stored: &Stored, ty: &Type) -> Option<usize> {
 }
 
 impl Source {
-    /// The address of `rows` aligned values, unless one is NULL or infinite.
-    fn values(&mut self, vector: VectorHandle, rows: usize) -> Outcome<Option<*const u8>> {
-        let (view, (stored, width)) = (View::new(vector, false, None, rows)?, self.widths);
-        if view.nulls.is_some() {
-            return Ok(None);
+    /// Notes where a batch's values are, in order and aligned.
+    fn find(&mut self, view: &View<'_>) {
+        let (stored, width) = self.widths;
+        let in_place = view.in_order().filter(|start| stored == width && start.addr() % width == 0);
+        self.address = in_place.unwrap_or_else(|| self.gather(view)).expose_provenance();
+    }
+
+    /// `len` values from `start` on, where rows that are not `live` have those of one that is. `None` if one is infinite.
+    ///
+    /// # Safety
+    /// The batch that was found last has these rows, and `live` is of just them.
+    #[inline]
+    unsafe fn lane(&mut self, start: usize, len: usize, live: Option<&LiveRows>, cpu: CpuTier) -> Option<Lane> {
+        let width = self.widths.1;
+        let first = self.address + start * width;
+        // A table's next vector follows this one in memory.
+        (first + AHEAD..first + AHEAD + len * width).step_by(CACHE_LINE).for_each(prefetch);
+        let lane = Lane(std::ptr::with_exposed_provenance(first));
+        // SAFETY: as the caller promised.
+        unsafe {
+            let lane = live.map_or(lane, |live| self.spare.borrow(lane, width, live, cpu));
+            (!may_be_infinite(&self.data_type, std::slice::from_raw_parts(lane.0, len * width))).then_some(lane)
         }
-        let start = match view.in_order().filter(|start| stored == width && start.addr() % width == 0) {
-            Some(start) => start,
-            None => self.gather(&view),
-        };
-        // SAFETY: there are `rows` values from there on, and none is NULL.
-        let values = unsafe { std::slice::from_raw_parts(start, rows * width) };
-        Ok((!may_be_infinite(&self.data_type, values)).then_some(start))
     }
 
     fn gather(&mut self, view: &View<'_>) -> *const u8 {

@@ -13,8 +13,10 @@ mod names;
 mod read;
 mod register;
 mod scalar;
+mod strings;
 mod table;
 mod types;
+mod view;
 mod write;
 
 pub use names::build;

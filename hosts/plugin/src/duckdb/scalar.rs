@@ -7,6 +7,7 @@ use std::sync::Mutex;
 use super::api::{Context, Slot, callback, duck, get, lent, opaque, sys};
 use super::bind::{BindInfo, Bound};
 use super::dense::Dense;
+use super::strings::Loan;
 use super::types::logical_type;
 use super::write::write;
 use crate::foreign::Runner;
@@ -65,6 +66,10 @@ pub extern "C" fn exec(info: sys::duckdb_v2_scalar_function_exec_info_handle, _:
         if rows == 0 || dense.as_mut().map_or(Ok(false), |dense| dense.run(argument, result, rows))? {
             return Ok(());
         }
-        write(result, &runner.map(&bound.read(argument, rows)?, rows)?, 0)
+        // SAFETY: `read` lends only what the function cannot keep, and the evaluator keeps no flat argument.
+        let loan = unsafe { Loan::new() };
+        write(result, &runner.map(&bound.read(argument, rows, Some(&loan))?, rows)?, 0)?;
+        assert!(loan.is_returned(), "a string of DuckDB's outlived its batch");
+        Ok(())
     });
 }

@@ -156,37 +156,65 @@ pub fn stand_in(ty: &Type) -> Option<Type> {
 }
 
 pub fn logical_type(factory: Factory, ty: &Type) -> Outcome<LogicalType> {
-    let spelled = spelled(ty);
-    own!(duckdb_v2_factory_create_type_from_text(factory, &text(&spelled)), duckdb_v2_logical_type_destroy)
+    let part = |ty: &Type| {
+        let ty = logical_type(factory, ty)?;
+        own!(duckdb_v2_value_create_type(factory, ty.0), duckdb_v2_value_destroy)
+    };
+    let digits = |count: u8| own!(duckdb_v2_value_create_utinyint(factory, count), duckdb_v2_value_destroy);
+    let ty = &stand_in(ty).unwrap_or_else(|| ty.clone());
+    let (mut names, mut parameters) = (Vec::new(), ty.children().map(part).collect::<Outcome<Vec<_>>>()?);
+    let id = match ty {
+        Type::Boolean => DUCKDB_V2_LOGICAL_TYPE_ID_BOOLEAN,
+        Type::TinyInt => DUCKDB_V2_LOGICAL_TYPE_ID_TINYINT,
+        Type::SmallInt => DUCKDB_V2_LOGICAL_TYPE_ID_SMALLINT,
+        Type::Integer | Type::Unknown => DUCKDB_V2_LOGICAL_TYPE_ID_INTEGER,
+        Type::BigInt => DUCKDB_V2_LOGICAL_TYPE_ID_BIGINT,
+        Type::Real => DUCKDB_V2_LOGICAL_TYPE_ID_FLOAT,
+        Type::Double => DUCKDB_V2_LOGICAL_TYPE_ID_DOUBLE,
+        Type::Varchar | Type::Json => DUCKDB_V2_LOGICAL_TYPE_ID_VARCHAR,
+        Type::Varbinary => DUCKDB_V2_LOGICAL_TYPE_ID_BLOB,
+        Type::Uuid => DUCKDB_V2_LOGICAL_TYPE_ID_UUID,
+        Type::Date => DUCKDB_V2_LOGICAL_TYPE_ID_DATE,
+        Type::Time => DUCKDB_V2_LOGICAL_TYPE_ID_TIME,
+        Type::Timestamp(TimeUnit::Micro) => DUCKDB_V2_LOGICAL_TYPE_ID_TIMESTAMP,
+        Type::Timestamp(TimeUnit::Nano) => DUCKDB_V2_LOGICAL_TYPE_ID_TIMESTAMP_NS,
+        Type::TimestampInZone(TimeUnit::Micro, _) => DUCKDB_V2_LOGICAL_TYPE_ID_TIMESTAMP_TZ,
+        Type::TimestampInZone(TimeUnit::Nano, _) => DUCKDB_V2_LOGICAL_TYPE_ID_TIMESTAMP_TZ_NS,
+        Type::IntervalDayTime | Type::IntervalYearMonth => DUCKDB_V2_LOGICAL_TYPE_ID_INTERVAL,
+        Type::Array(_) => DUCKDB_V2_LOGICAL_TYPE_ID_LIST,
+        Type::Map(_) => DUCKDB_V2_LOGICAL_TYPE_ID_MAP,
+        Type::Decimal(spec) => {
+            parameters = vec![digits(spec.precision())?, digits(spec.scale())?];
+            DUCKDB_V2_LOGICAL_TYPE_ID_DECIMAL
+        }
+        Type::Row(fields) => {
+            names.extend(fields.iter().enumerate().map(|(position, field)| match &*field.name {
+                "" => format!("field{position}"),
+                name => name.into(),
+            }));
+            DUCKDB_V2_LOGICAL_TYPE_ID_STRUCT
+        }
+        _ => return Err(Error::Invalid(format!("DuckDB has no type for {ty}")).into()),
+    };
+    built(factory, id, &names, &parameters)
 }
 
 pub fn any_type(factory: Factory) -> Outcome<LogicalType> {
-    let (id, none) = (DUCKDB_V2_LOGICAL_TYPE_ID_ANY, std::ptr::null::<()>());
-    own!(
-        duckdb_v2_factory_create_type_from_id(factory, id, none.cast(), none.cast(), 0),
-        duckdb_v2_logical_type_destroy
-    )
+    built(factory, DUCKDB_V2_LOGICAL_TYPE_ID_ANY, &[], &[])
 }
 
-fn spelled(ty: &Type) -> String {
-    let name = match stand_in(ty).as_ref().unwrap_or(ty) {
-        Type::Unknown => "INTEGER",
-        Type::Json => "VARCHAR",
-        Type::Varbinary => "BLOB",
-        Type::Timestamp(TimeUnit::Nano) => "TIMESTAMP_NS",
-        Type::TimestampInZone(TimeUnit::Micro, _) => "TIMESTAMPTZ",
-        Type::TimestampInZone(TimeUnit::Nano, _) => "TIMESTAMPTZ_NS",
-        Type::IntervalDayTime | Type::IntervalYearMonth => "INTERVAL",
-        Type::Array(element) => return format!("{}[]", spelled(element)),
-        Type::Map(entry) => return format!("MAP({}, {})", spelled(&entry[0]), spelled(&entry[1])),
-        Type::Row(fields) => {
-            let fields = fields.iter().enumerate().map(|(position, field)| match &*field.name {
-                "" => format!("field{position} {}", spelled(&field.ty)),
-                name => format!("\"{}\" {}", name.replace('"', "\"\""), spelled(&field.ty)),
-            });
-            return format!("STRUCT({})", fields.collect::<Vec<_>>().join(", "));
-        }
-        same => return same.to_string(),
-    };
-    name.into()
+/// There is a name for each parameter, or for none.
+fn built(
+    factory: Factory,
+    id: sys::DUCKDB_V2_LOGICAL_TYPE_ID,
+    names: &[String],
+    parameters: &[Owned<sys::duckdb_v2_value_handle>],
+) -> Outcome<LogicalType> {
+    let names: Vec<_> =
+        (0..parameters.len()).map(|at| names.get(at).map(|name| text(name)).unwrap_or_default()).collect();
+    let values: Vec<_> = parameters.iter().map(|value| value.0).collect();
+    own!(
+        duckdb_v2_factory_create_type_from_id(factory, id, names.as_ptr(), values.as_ptr(), values.len() as u64),
+        duckdb_v2_logical_type_destroy
+    )
 }

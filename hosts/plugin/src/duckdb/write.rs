@@ -11,7 +11,7 @@ use velox_core::types::{Type, TypeKind};
 use velox_core::vector::{Flat, Native};
 
 use super::api::{Outcome, VectorHandle, duck, get, sys};
-use super::read::INLINE;
+use super::strings;
 use super::types::{decimal_width, stand_in};
 
 const MICROS_PER_DAY: i64 = 86_400_000_000;
@@ -80,7 +80,8 @@ pub fn write(vector: VectorHandle, values: &Flat, start: usize) -> Outcome {
     match values.kind() {
         _ if values.is_empty() => Ok(()),
         TypeKind::Unknown => Ok(()),
-        TypeKind::Varchar | TypeKind::Varbinary => strings(&target, values),
+        // SAFETY: a string is 16 bytes.
+        TypeKind::Varchar | TypeKind::Varbinary => unsafe { target.fill(strings::stored(vector, values)?.into_iter()) },
         TypeKind::Row => fields(&target, values.children(), values.nulls()),
         TypeKind::Array | TypeKind::Map => lists(&target, &values.tightened()),
         _ => numbers(&target, values),
@@ -105,30 +106,6 @@ fn lists(target: &Target, lists: &Flat) -> Outcome {
         [elements] => write(child, elements, start),
         entries => fields(&Target::new(child, start, last - first, None)?, entries, None),
     }
-}
-
-fn strings(target: &Target, strings: &Flat) -> Outcome {
-    let views = strings.values::<u128>();
-    let length = |row: usize| if strings.is_null(row) { 0 } else { views[row] as u32 as usize };
-    let bytes: usize = (0..views.len()).map(length).map(|len| if len > INLINE { len } else { 0 }).sum();
-    let mut heap = std::ptr::null_mut::<u8>();
-    if bytes > 0 {
-        let arena = get!(duckdb_v2_vector_get_arena(target.vector))?;
-        heap = get!(duckdb_v2_arena_allocate(arena, bytes as u64))?;
-    }
-    let string = |row: usize| match length(row) {
-        0 => 0,
-        1..=INLINE => views[row],
-        len => {
-            let start = heap;
-            // SAFETY: the heap has room for all the long strings, and they are written one after another.
-            unsafe { start.copy_from_nonoverlapping(strings.bytes(row).as_ptr(), len) };
-            heap = heap.wrapping_add(len);
-            u128::from(views[row] as u64) | (start.expose_provenance() as u128) << 64
-        }
-    };
-    // SAFETY: a string is 16 bytes. A short one is the same as its view, which is padded with zeros.
-    unsafe { target.fill((0..views.len()).map(string)) }
 }
 
 fn numbers(target: &Target, values: &Flat) -> Outcome {

@@ -90,6 +90,10 @@ impl ScalarFunction for RowFunction {
     fn can_return_null(&self) -> bool {
         self.declaration.can_return_null
     }
+
+    fn sees_vectors(&self) -> bool {
+        false
+    }
 }
 
 struct RowKernel {

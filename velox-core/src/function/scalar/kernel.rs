@@ -29,6 +29,12 @@ pub trait ScalarFunction: Send + Sync {
     fn can_return_null(&self) -> bool {
         true
     }
+
+    /// Whether its code sees whole vectors, and so might keep one. If not, a `varchar` or `varbinary`
+    /// parameter only borrows its bytes for the call.
+    fn sees_vectors(&self) -> bool {
+        true
+    }
 }
 
 /// One batch of a call.
