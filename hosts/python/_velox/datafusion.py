@@ -18,25 +18,28 @@ _MOST_PARTIALS = 32
 @dataclass(frozen=True)
 class _Call:
     portable: Portable
-    #: The types that the function is given.
+    #: What the arguments are cast to before the function is given them.
     types: list[pa.DataType]
     result: pa.DataType
 
     def arguments(self, columns: Sequence[pa.Array]) -> list[Argument]:
         pairs = zip(columns, self.types, strict=True)
-        exact = (self.decimals(column, wanted) if pa.types.is_decimal(wanted) else column for column, wanted in pairs)
-        return self.portable.with_constants((None, column) for column in exact)
+        return self.portable.with_constants((None, self.exactly(column, wanted)) for column, wanted in pairs)
 
-    def decimals(self, column: pa.Array, wanted: pa.DataType) -> pa.Array:
+    def exactly(self, column: pa.Array, wanted: pa.DataType) -> pa.Array:
         """pyarrow refuses to round, but does not say which value it would have to."""
+        if column.type == wanted:
+            return column
         try:
             return column.cast(wanted)
         except pa.ArrowInvalid:
             if len(column) == 1:
-                sql_type = f"decimal({wanted.precision},{wanted.scale})"
-                raise ValueError(f"{self.portable.name}: {column[0]} is not a value of {sql_type}") from None
+                raise ValueError(f"{self.portable.name}: {column[0]} is not a value of {wanted}") from None
         half = len(column) // 2
-        return pa.concat_arrays([self.decimals(column[:half], wanted), self.decimals(column[half:], wanted)])
+        # A cast of nested slices would look at the other rows too, so each half is copied.
+        return pa.concat_arrays(
+            [self.exactly(pa.concat_arrays([part]), wanted) for part in (column[:half], column[half:])]
+        )
 
     def __call__(self, *columns: pa.Array) -> pa.Array:
         return self.portable.step("run", self.arguments(columns)).cast(self.result)
@@ -53,8 +56,10 @@ def register(context: Any, registration: Registration, settings: Settings) -> li
             raise LeftOut(NEEDS_ARGUMENT)
         examples = portable.examples(chosen)
         types = [example.type for _, example in examples]
+        accepted = types
+        if sql_types is None:
+            accepted, types = ([_lossless(wanted, as_text) for wanted in types] for as_text in (True, False))
         call = _Call(portable, types, portable.step("result_type", examples).type)
-        accepted = types if sql_types is not None else [_lossless(wanted) for wanted in types]
         volatility = "volatile" if function.volatile else "stable"
         if function.kind == "aggregate":
             constants = [example.type for _, example in examples if isinstance(example, pa.Scalar)]
@@ -77,15 +82,29 @@ def _own_types(portable: Portable) -> list[str]:
     return [sql_type for sql_type in types if sql_type is not None]
 
 
-def _lossless(wanted: pa.DataType) -> pa.DataType:
-    """What DataFusion can cast any fitting argument to without rounding. The exact conversion is then ours."""
-    if pa.types.is_decimal(wanted):
-        return pa.string()
-    if pa.types.is_integer(wanted):
+def _lossless(wanted: pa.DataType, as_text: bool, in_list: bool = False) -> pa.DataType:
+    """What DataFusion can cast any fitting argument to without rounding. The exact conversion is then ours.
+
+    It casts anything to a decimal, and anything inside a list to any type, so those come `as_text`.
+    """
+    kinds = pa.types
+    if kinds.is_list(wanted):
+        return pa.list_(_lossless(wanted.value_type, as_text, in_list=True))
+    if in_list and kinds.is_struct(wanted):
+        return pa.struct([field.with_type(_lossless(field.type, as_text, in_list)) for field in wanted])
+    if in_list and kinds.is_map(wanted):
+        return pa.map_(_lossless(wanted.key_type, as_text, in_list), _lossless(wanted.item_type, as_text, in_list))
+    is_local_time = kinds.is_timestamp(wanted) and wanted.tz is None
+    is_whole = kinds.is_boolean(wanted) or kinds.is_integer(wanted) or kinds.is_date(wanted) or is_local_time
+    if kinds.is_decimal(wanted) or (in_list and is_whole):
+        return pa.string() if as_text else wanted
+    if kinds.is_integer(wanted):
         return pa.int64()
-    if pa.types.is_duration(wanted):
+    if is_local_time:
+        return pa.timestamp("ns")
+    if kinds.is_duration(wanted):
         return pa.month_day_nano_interval()
-    return pa.float64() if pa.types.is_floating(wanted) else wanted
+    return pa.float64() if kinds.is_floating(wanted) else wanted
 
 
 def _evaluator(call: _Call) -> Callable[[], Any]:

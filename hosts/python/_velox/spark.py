@@ -13,7 +13,7 @@ from .typed import NEEDS_ARGUMENT, NEEDS_TYPES, LeftOut, Portable, Registration
 
 def register(session: Any, registration: Registration, settings: Settings) -> list[str]:
     """Spark passes arguments in their own types, so only the result's type has to be known."""
-    from pyspark.sql.pandas.functions import ArrowUDFType, arrow_udf
+    from pyspark.sql.pandas.functions import arrow_udf
 
     built_in = {name for (name,) in session.sql("SHOW SYSTEM FUNCTIONS").collect()}
 
@@ -26,8 +26,7 @@ def register(session: Any, registration: Registration, settings: Settings) -> li
         if not any(overload["parameters"] for overload in function.overloads):
             raise LeftOut(NEEDS_ARGUMENT)
         declared = _spark_type(_result_type(portable, sql_types))
-        kind: Any = ArrowUDFType.GROUPED_AGG if function.kind == "aggregate" else ArrowUDFType.SCALAR
-        udf = arrow_udf(_body(portable, declared), declared, kind)
+        udf: Any = arrow_udf(declared)(_body(portable, declared))
         return lambda: session.udf.register(name, udf.asNondeterministic() if function.volatile else udf)
 
     zone = session.conf.get("spark.sql.session.timeZone")
@@ -53,7 +52,7 @@ def _spark_type(arrow_type: pa.DataType) -> Any:
 
 
 def _body(portable: Portable, declared: Any) -> Callable[..., Any]:
-    def body(*args, **kwargs):  # type: ignore[no-untyped-def]  # Spark would infer the kind from annotations.
+    def body(*args: pa.Array, **kwargs: pa.Array) -> Any:
         from pyspark.sql.pandas.types import to_arrow_type
 
         result = portable.step("run", portable.with_constants(arguments_of(args, kwargs)))
@@ -65,4 +64,7 @@ def _body(portable: Portable, declared: Any) -> Callable[..., Any]:
         result = result.cast(to_arrow_type(declared, timezone="UTC"))
         return result[0] if portable.function.kind == "aggregate" else result
 
+    # Spark tells the two kinds apart by the result's annotation.
+    returns = Any if portable.function.kind == "aggregate" else pa.Array
+    body.__annotations__ = {"args": pa.Array, "kwargs": pa.Array, "return": returns}
     return body

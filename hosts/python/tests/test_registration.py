@@ -42,6 +42,29 @@ def test_datafusion_rounds_no_argument():
             answer(context, f"SELECT {call}")
 
 
+def test_datafusion_rounds_no_element():
+    context = hosts.register(datafusion.SessionContext())
+    (greatest,) = answer(context, "SELECT greatest_of([1.25, 0.5], [1, 7], [0.5, 2])")
+    assert list(greatest.values()) == [Decimal("1.25"), 7, 2.0]
+    for arguments in [
+        "[1.005], [1], [1]",
+        "[CAST(1.005 AS DECIMAL(6, 3))], [1], [1]",
+        "[1], [1.005], [1]",
+        "[1], [1], [1.005]",
+    ]:
+        with pytest.raises(Exception, match=r"1\.005"):
+            answer(context, f"SELECT greatest_of({arguments})")
+    with pytest.raises(Exception, match=r"1\.005"):
+        answer(context, "SELECT greatest_of([1], n, [1]) FROM (VALUES ([1.005]), ([2.0]), (NULL)) t(n)")
+
+
+def test_datafusion_takes_its_own_timestamps():
+    context = hosts.register(datafusion.SessionContext())
+    assert answer(context, "SELECT hour_of(TIMESTAMP '2027-01-04 10:30:00.000001')") == [10]
+    with pytest.raises(Exception, match=r"00\.000000001"):
+        answer(context, "SELECT hour_of(TIMESTAMP '2027-01-04 10:30:00.000000001')")
+
+
 def test_datafusion_windows():
     context = hosts.register(datafusion.SessionContext())
     rows = "FROM (VALUES (1, 10.0), (2, 5.0), (3, 21.0)) t(id, price) ORDER BY id"
