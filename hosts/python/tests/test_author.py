@@ -2,12 +2,14 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import venv
 from pathlib import Path
 
 import pytest
+import tomllib
 
 import hosts
 
@@ -59,6 +61,18 @@ def test_a_git_dependency_gives_the_exporter_the_same_source(tmp_path, monkeypat
     assert refusal("package", "far", cwd=tmp_path) == (1, "error: far did not build\n")
     users = run("cargo", "tree", "--invert", "velox-core", "--depth", "1", cwd=tmp_path / "target/velox/far")
     assert re.findall(r"([\w-]+) v\d", users) == ["velox-core", "far", "velox-plugin"]
+
+
+def test_a_command_from_git_starts_a_library_at_its_own_commit(tmp_path):
+    """The files are those that `cargo install --git` leaves."""
+    (tmp_path / "bin").mkdir()
+    velox = shutil.copy(hosts.VELOX, tmp_path / "bin")
+    source = "git+file:///repositories/velox?branch=next#0123abc"
+    (tmp_path / ".crates.toml").write_text(f'[v1]\n"velox-cli 0.1.0 ({source})" = ["velox"]\n')
+    run(velox, "new", "pinned", cwd=tmp_path)
+    manifest = tomllib.loads((tmp_path / "pinned/Cargo.toml").read_text())
+    assert manifest["dependencies"] == {"velox-core": {"git": "file:///repositories/velox", "rev": "0123abc"}}
+    assert (tmp_path / "pinned/Cargo.lock").read_text() == (ROOT / "Cargo.lock").read_text()
 
 
 def test_three_commands(tmp_path, monkeypatch):

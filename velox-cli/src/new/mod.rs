@@ -1,14 +1,16 @@
 //! `velox new`.
 
+mod source;
+
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use toml::Value;
 use velox_core::Error;
 
 use crate::failure::{Failure, Outcome};
+use source::Source;
 
 /// Names that Rust reserves, or that would hide something which the crate or its wheel needs.
 const TAKEN: &str = "abstract alloc become box const core crate datafusion do duckdb dyn enum extern false final fn \
@@ -22,7 +24,7 @@ const TAKEN: &str = "abstract alloc become box const core crate datafusion do du
 pub(crate) struct New {
     /// The folder to create. Its name is the library's
     folder: PathBuf,
-    /// Depend on this checkout of velox [default: the one that this command was built from]
+    /// Depend on this checkout of velox [default: the checkout or the git commit that this command came from]
     #[arg(long, value_name = "FOLDER")]
     path: Option<PathBuf>,
     /// Depend on this git repository of velox
@@ -37,17 +39,16 @@ impl New {
     pub fn run(self) -> Outcome {
         let package = self.folder.file_name().and_then(|name| name.to_str()).unwrap_or_default();
         let name = library_name(package)?;
-        let checkout = self.git.is_none().then(|| self.checkout()).transpose()?;
-        let dependency = |name: &str| {
-            let path = checkout.as_ref().map(|checkout| checkout.join(name).display().to_string());
-            let keys = [("path", path), ("git", self.git.clone()), ("rev", self.rev.clone())];
-            Value::Table(keys.into_iter().filter_map(|(key, value)| Some((key.into(), value?.into()))).collect())
+        let source = match (self.path, self.git) {
+            (_, Some(url)) => Source::Git { url, rev: self.rev },
+            (Some(folder), _) => Source::checkout(&folder)?,
+            _ => Source::of_this_command()?,
         };
         let manifest = format!(
             include_str!("manifest.toml.in"),
             package = package,
-            core = dependency("velox-core"),
-            testing = dependency("velox-testing"),
+            core = source.dependency("velox-core"),
+            testing = source.dependency("velox-testing"),
         );
         let readme = format!(include_str!("README.md.in"), name = name);
         let mut files = vec![
@@ -57,8 +58,7 @@ impl New {
             (".gitignore", "/target\n/dist\n".into()),
         ];
         // It starts from the versions that velox was tested with. Cargo drops those that it does not need.
-        let lock = checkout.and_then(|checkout| fs::read_to_string(checkout.join("Cargo.lock")).ok());
-        files.extend(lock.map(|lock| ("Cargo.lock", lock)));
+        files.extend(source.lock().map(|lock| ("Cargo.lock", lock)));
 
         create(&self.folder, &files).map_err(|cause| {
             Error::Data(match cause.kind() {
@@ -68,15 +68,6 @@ impl New {
         })?;
         eprintln!("Created {}. In it, run `cargo test` and then `velox package`.", self.folder.display());
         Ok(())
-    }
-
-    fn checkout(&self) -> Outcome<PathBuf> {
-        let built_from = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("");
-        let folder = self.path.as_ref().unwrap_or(&built_from);
-        let found = folder.canonicalize().ok().filter(|folder| folder.join("velox-core/Cargo.toml").is_file());
-        found.ok_or_else(|| {
-            Failure::Usage(format!("{} is no checkout of velox; name one with --path, or use --git", folder.display()))
-        })
     }
 }
 
