@@ -1,4 +1,4 @@
-//! The pages of `docs/guide` as doctests. `build.rs` joins each Rust block with the SQL examples below it.
+//! The README and the pages of `docs` as doctests. `build.rs` joins each Rust block with the SQL examples below it.
 
 use udfs as _;
 use velox_core::function::Registry;
