@@ -102,7 +102,7 @@ def _lossless(wanted: pa.DataType, as_text: bool, in_list: bool = False) -> pa.D
         return pa.int64()
     if is_local_time:
         return pa.timestamp("ns")
-    if kinds.is_duration(wanted):
+    if kinds.is_duration(wanted) or wanted.id == pa.lib.Type_INTERVAL_MONTHS:
         return pa.month_day_nano_interval()
     return pa.float64() if kinds.is_floating(wanted) else wanted
 

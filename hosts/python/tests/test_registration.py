@@ -58,8 +58,9 @@ def test_datafusion_rounds_no_element():
         answer(context, "SELECT greatest_of([1], n, [1]) FROM (VALUES ([1.005]), ([2.0]), (NULL)) t(n)")
 
 
-def test_datafusion_takes_its_own_timestamps():
+def test_datafusion_takes_its_own_timestamps_and_intervals():
     context = hosts.register(datafusion.SessionContext())
+    assert answer(context, "SELECT months_in(INTERVAL '1 year 2 months')") == [14]
     assert answer(context, "SELECT hour_of(TIMESTAMP '2027-01-04 10:30:00.000001')") == [10]
     with pytest.raises(Exception, match=r"00\.000000001"):
         answer(context, "SELECT hour_of(TIMESTAMP '2027-01-04 10:30:00.000000001')")
