@@ -1,5 +1,6 @@
 """The author's three commands, outside the checkout, with the one optimized build of these tests."""
 
+import json
 import os
 import re
 import shutil
@@ -73,6 +74,23 @@ def test_a_command_from_git_starts_a_library_at_its_own_commit(tmp_path):
     manifest = tomllib.loads((tmp_path / "pinned/Cargo.toml").read_text())
     assert manifest["dependencies"] == {"velox-core": {"git": "file:///repositories/velox", "rev": "0123abc"}}
     assert (tmp_path / "pinned/Cargo.lock").read_text() == (ROOT / "Cargo.lock").read_text()
+
+
+def test_the_crates_can_be_packaged_with_all_that_they_include(tmp_path):
+    members = json.loads(run("cargo", "metadata", "--no-deps", "--format-version=1", cwd=ROOT))["packages"]
+    names = [f"--package={member['name']}" for member in members if member["publish"] is None]
+    run("cargo", "package", "--no-verify", "--allow-dirty", "--target-dir", tmp_path, *names, cwd=ROOT)
+    for crate in tmp_path.glob("package/*.crate"):
+        shutil.unpack_archive(crate, tmp_path / "crates", "gztar")
+    includes = [
+        source.parent / path
+        for source in tmp_path.glob("crates/*/src/**/*.rs")
+        for path in re.findall(r'include_(?:str|bytes)!\("(.*?)"\)', source.read_text())
+    ]
+    assert includes
+    assert [path for path in includes if not path.exists()] == []
+    (runtime,) = tmp_path.glob("crates/velox-python-*/_velox")
+    assert {path.name for path in runtime.iterdir()} == {path.name for path in ROOT.glob("hosts/python/_velox/*.py")}
 
 
 def test_three_commands(tmp_path, monkeypatch):
