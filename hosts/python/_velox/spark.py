@@ -26,7 +26,7 @@ def register(session: Any, registration: Registration, settings: Settings) -> li
         if not any(overload["parameters"] for overload in function.overloads):
             raise LeftOut(NEEDS_ARGUMENT)
         declared = _spark_type(_result_type(portable, sql_types))
-        udf: Any = arrow_udf(declared)(_body(portable, declared))
+        udf = arrow_udf(_body(portable, declared), declared)  # type: ignore[call-overload]  # Its stubs want a kind.
         return lambda: session.udf.register(name, udf.asNondeterministic() if function.volatile else udf)
 
     zone = session.conf.get("spark.sql.session.timeZone")
