@@ -29,7 +29,7 @@ impl Plan {
     /// produced, its own time on all threads, and the loop that each function took.
     pub fn explain_analyze(&self, options: &Options) -> Result<String> {
         let (plan, context, started) = (self.optimize()?, Context::new(options), Instant::now());
-        let builder = Builder { context: &context, profile: Some(Profile::default()) };
+        let builder = Builder { profile: Some(Profile::default()), ..Builder::new(&context) };
         builder.run(&plan, &mut |_| Ok(()))?;
         let (elapsed, peak) = (started.elapsed(), show_bytes(context.peak_memory()));
         let profile = builder.profile.unwrap_or_default();
@@ -81,6 +81,7 @@ fn describe(plan: &Plan) -> String {
                 batches.iter().map(|batch| batch.len()).sum::<usize>()
             )
         }
+        Node::Parameters => format!("Parameters ({})", own.list(0..plan.width())),
         Node::Filter(condition) => format!("Filter {}", condition.display(&input.0)),
         Node::Project(exprs) => {
             let columns =
@@ -178,11 +179,13 @@ impl Names {
     fn join(&self, join: &Join, left_width: usize) -> String {
         let keys =
             join.keys.iter().map(|(left, right)| format!("{} = {}", self.of(*left), self.of(left_width + right)));
+        let parameters = join.correlation.iter().flat_map(|correlation| &correlation.parameters);
         format!(
-            "{}Join {}{}{}{}",
-            if join.keys.is_empty() { "Cross" } else { "Hash" },
+            "{}Join {}{}{}{}{}",
+            if join.is_cross() { "Cross" } else { "Hash" },
             word(join.null_aware, "null-aware "),
             format!("{:?}", join.kind).to_lowercase(),
+            clause(" for each", parameters.map(|column| self.of(*column))),
             clause(" on", keys),
             clause(" where", join.filter.iter().map(|filter| filter.display(&self.0).to_string()))
         )

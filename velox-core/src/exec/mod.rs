@@ -19,7 +19,7 @@ use std::ops::Range;
 
 pub use options::{Cancellation, MAX_THREADS, Options};
 pub use plan::{
-    AggregateCall, Call, Frame, FrameBound, FrameUnits, Join, JoinKind, Plan, PlanRecord, SortKey, TableCall,
+    AggregateCall, Call, Correlation, Frame, FrameBound, FrameUnits, Join, JoinKind, Plan, PlanRecord, SortKey, TableCall,
     WindowCall,
 };
 pub use query::Results;

@@ -7,15 +7,16 @@ use std::sync::Arc;
 
 use sqlparser::ast::{Ident, NamedWindowDefinition};
 use sqlparser::tokenizer::Span;
-use velox_core::exec::Plan;
 use velox_core::expr::{Binder, Expr};
 use velox_core::types::Type;
 
+use super::correlation::Enclosing;
 use super::grouping::Aggregate;
 use super::planner::Env;
 use super::scope::{Scope, check_readable, matching, no_such};
+use super::subquery::Subquery;
 use super::window::Window;
-use crate::syntax::{At, Bound, Place, invalid, unsupported};
+use crate::syntax::{At, Bound, Place, invalid};
 
 /// Functions that SQL calls without parentheses.
 const NILADIC: &[&str] = &["current_date", "current_time", "current_timestamp", "localtime", "localtimestamp"];
@@ -28,16 +29,21 @@ pub(super) enum Slot {
     Grouping(Vec<Expr>),
     /// A volatile result that another clause also names, and that must be the same there.
     Once(Expr),
-    Scalar(Plan),
-    Exists(Plan),
-    /// Values, and a plan with one column of the same type for each.
-    In(Vec<Expr>, Plan),
+    Scalar(Subquery),
+    /// Values, and a query with one column of the same type for each. `EXISTS` has none.
+    In(Vec<Expr>, Subquery),
+    /// A value of the enclosing query.
+    Parameter,
+    /// The number of the parameters' values.
+    Number,
 }
 
 pub(super) struct Block<'a> {
     pub env: Env<'a>,
     pub scope: &'a Scope,
     pub named_windows: &'a [NamedWindowDefinition],
+    /// The query whose columns this one may read.
+    pub enclosing: Option<&'a Enclosing<'a>>,
     /// The slots after the scope's columns.
     slots: RefCell<Vec<(Rc<Slot>, Span)>>,
     /// Where columns are named outside an aggregate, for the error if they are not grouped.
@@ -75,7 +81,7 @@ pub(super) struct Parameters<'a> {
 
 impl<'a> Block<'a> {
     pub fn new(env: Env<'a>, scope: &'a Scope) -> Self {
-        Self { env, scope, named_windows: &[], slots: RefCell::default(), mentions: RefCell::default() }
+        Self { env, scope, named_windows: &[], enclosing: None, slots: RefCell::default(), mentions: RefCell::default() }
     }
 
     /// A place that allows neither aggregates nor windows.
@@ -154,14 +160,10 @@ impl<'a> Context<'a> {
         }
     }
 
-    fn root(self, parts: &[Ident]) -> Bound<(Expr, usize)> {
+    pub fn root(self, parts: &[Ident]) -> Bound<(Expr, usize)> {
         let (scope, first) = (self.block.scope, &parts[0]);
-        for lambda in self.lambdas() {
-            if let Some((_, value)) =
-                matching(lambda.names.iter().zip(lambda.values), &first.value, |found| found.0).pop()
-            {
-                return Ok((value.clone(), 1));
-            }
+        if let Some(value) = self.lambda_parameter(first) {
+            return Ok((value.clone(), 1));
         }
         if self.outputs_first
             && (parts.len() == 1 || scope.of_table(&first.value).is_empty())
@@ -189,10 +191,15 @@ impl<'a> Context<'a> {
         if successors(self.block.env.outer, |outer| outer.parent)
             .any(|outer| !matches!(outer.scope.resolve(parts), Ok(None)))
         {
-            return Err(unsupported("a correlated subquery, which reads a column of the query around it,", parts));
+            return self.block.outer_name(parts);
         }
         let parameters = self.lambdas().flat_map(|lambda| lambda.names.iter().map(String::as_str));
         Err(scope.not_found(parts, parameters.chain(self.outputs.iter().map(|output| &*output.name))))
+    }
+
+    pub fn lambda_parameter(self, name: &Ident) -> Option<&'a Expr> {
+        let find = |lambda: &'a Parameters| matching(lambda.names.iter().zip(lambda.values), &name.value, |found| found.0).pop();
+        self.lambdas().find_map(find).map(|(_, value)| value)
     }
 
     fn lambdas(self) -> impl Iterator<Item = &'a Parameters<'a>> {

@@ -68,12 +68,10 @@ impl Context<'_> {
                 InTarget::Subquery(query) => not_if(*negated, self.in_subquery(value, query)?),
                 InTarget::Unnest(_) | InTarget::Table { .. } => Err(unsupported("IN over an array or a table", expr)),
             },
-            AnyOp { left, compare_op: BinaryOperator::Eq, right, is_some: _ } if let Subquery(query) = &**right => {
-                self.in_subquery(left, query)
+            AnyOp { left, compare_op, right, is_some: _ } if let Subquery(query) = &**right => {
+                self.for_any(left, compare_op, query)
             }
-            AllOp { left, compare_op: BinaryOperator::NotEq, right } if let Subquery(query) = &**right => {
-                not_if(true, self.in_subquery(left, query)?)
-            }
+            AllOp { left, compare_op, right } if let Subquery(query) = &**right => self.for_all(left, compare_op, query),
             Like { negated, any: false, expr, pattern, escape_char } => {
                 not_if(*negated, self.apply("like", [&**expr, pattern].into_iter().chain(escape_char.as_deref()))?)
             }
@@ -199,8 +197,7 @@ fn refused_form(expr: &ast::Expr) -> &'static str {
         Like { .. } => "LIKE ANY",
         SimilarTo { .. } => "SIMILAR TO (see regexp_like)",
         RLike { .. } => "RLIKE (see regexp_like)",
-        AnyOp { .. } => "ANY, other than `= ANY (subquery)`,",
-        AllOp { .. } => "ALL, other than `<> ALL (subquery)`,",
+        AnyOp { .. } | AllOp { .. } => "ANY or ALL over an array (see any_match and all_match)",
         IsJson { .. } => "IS JSON",
         IsNormalized { .. } => "IS NORMALIZED",
         Collate { .. } => "COLLATE",

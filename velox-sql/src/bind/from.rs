@@ -5,6 +5,7 @@ use velox_core::exec::{JoinKind, Plan};
 
 use super::call::simple_name;
 use super::join::Constraint;
+use super::lateral::lateral_query;
 use super::planner::Env;
 use super::scope::{Relation, Scope, no_such};
 use super::table_function::FunctionItem;
@@ -20,7 +21,7 @@ impl Env<'_> {
         let may_join_on_keys = !others.is_empty() && condition.is_some_and(has_equality);
         others.iter().try_fold(self.joined(first)?, |left, item| {
             let TableWithJoins { relation, joins } = item;
-            if FunctionItem::of(relation)?.is_some() {
+            if FunctionItem::of(relation)?.is_some() || lateral_query(relation).is_some() {
                 let constraint = if may_join_on_keys { Constraint::Later } else { Constraint::None };
                 return self.joins(self.join(left, relation, JoinKind::Inner, constraint)?, joins);
             }
@@ -44,7 +45,7 @@ impl Env<'_> {
                 let name = simple_name(name, "table")?;
                 (self.named_table(name)?, Some(name.value.as_str()), alias)
             }
-            // LATERAL only permits correlation, which is refused where it occurs.
+            // Here a LATERAL query has nothing to its left.
             TableFactor::Derived { lateral: _, subquery, alias, sample } => {
                 refuse_any(&[(sample.is_some(), "TABLESAMPLE")], factor)?;
                 (self.query(subquery)?, None, alias)

@@ -12,7 +12,7 @@ use super::block::{Context, Slot};
 use super::call::CallSyntax;
 use super::literal::bigint;
 use super::stage::{Order, Stage, check_comparable, columns, project};
-use crate::syntax::{Bound, invalid, unsupported};
+use crate::syntax::{Bound, invalid, refuse_any, unsupported};
 
 /// The most grouping sets in one `GROUP BY`. Each is a pass over the input.
 const MAX_GROUPING_SETS: usize = 256;
@@ -44,6 +44,8 @@ impl Context<'_> {
         self.check_allowed(self.allows_aggregates, "an aggregate", call)?;
         let inside = Context { in_aggregate: true, ..self.block.clause("the arguments of an aggregate") };
         let (function, args) = inside.resolve(call, FunctionKind::Aggregate)?;
+        // SQL would have it aggregate the rows of the outer query.
+        refuse_any(&[(self.block.read_only_parameters(&args), "an aggregate of an outer query's columns alone")], call.name)?;
         let filter = inside.filter_of(call)?;
         let order = inside.order(call.order)?;
         if call.distinct {
@@ -132,7 +134,10 @@ impl Context<'_> {
                     return Err(invalid("GROUP BY cannot name a result that has an aggregate or a window", expr));
                 }
                 Some(Slot::Once(value)) => pending.extend(value.references()),
-                Some(Slot::In(values, _)) => pending.extend(values.iter().flat_map(Expr::references)),
+                Some(Slot::In(values, query)) => {
+                    pending.extend(values.iter().chain(&query.parameters).flat_map(Expr::references))
+                }
+                Some(Slot::Scalar(query)) => pending.extend(query.parameters.iter().flat_map(Expr::references)),
                 _ => {}
             }
         }
@@ -145,9 +150,12 @@ impl Stage<'_> {
     pub fn group(&mut self, group_by: Option<GroupBy>) -> Bound<()> {
         let slots = self.block.slots();
         let has_aggregates = slots.iter().any(|(_, slot)| matches!(**slot, Slot::Aggregate(_) | Slot::Grouping(_)));
-        let Some(GroupBy { keys, sets }) = group_by.or_else(|| has_aggregates.then(GroupBy::default)) else {
+        let Some(GroupBy { mut keys, mut sets }) = group_by.or_else(|| has_aggregates.then(GroupBy::default)) else {
             return Ok(());
         };
+        let is_correlated = self.block.number().is_some();
+        sets.iter_mut().for_each(|set| set.extend(is_correlated.then_some(keys.len())));
+        keys.extend(self.block.number());
 
         let mut operands = self.operands();
         let key_operands = operands.add_all(&keys)?;
@@ -204,6 +212,7 @@ impl Stage<'_> {
         let mut passes = Vec::new();
         for set in &sets {
             let plan = self.plan.clone().aggregate(set.iter().map(|key| key_columns[*key]).collect(), calls.clone())?;
+            let plan = if is_correlated && set.len() == 1 { self.with_empty_groups(plan, &calls)? } else { plan };
             passes.push(with_all_keys(plan, set, &keys, &asked)?);
         }
         self.block.env.planner.count_relations(sets.len() - 1)?;

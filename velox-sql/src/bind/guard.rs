@@ -1,10 +1,9 @@
-//! Keeping the value before `IN (subquery)` from the rows that a condition decides.
+//! Keeping a correlated subquery, and the value before `IN (subquery)`, from the rows that a condition decides.
 //!
 //! The subquery is joined before the expression around it is evaluated, so the conditions that
-//! guard the value are repeated for the join.
+//! guard it are repeated for the join.
 
 use velox_core::Result;
-use velox_core::exec::JoinKind;
 use velox_core::expr::{Binder, Expr, ExprKind};
 
 use super::block::Slot;
@@ -12,36 +11,48 @@ use super::stage::Stage;
 use crate::syntax::{Bound, unsupported};
 
 impl Stage<'_> {
-    /// Joins in each `IN` of `expr` whose value has a guard, and is not safe to compute without it.
+    /// Joins in each subquery of `expr` that has a guard, and is not safe to compute without it.
     pub fn look_up_guarded(&mut self, expr: &Expr) -> Bound<()> {
         let binder = self.block.env.binder();
         for number in expr.references() {
             let slot = self.block.slot(number).filter(|_| !self.is_placed(number));
-            let Some(Slot::In(values, query)) = slot.as_deref() else { continue };
-            let [value] = &values[..] else { continue };
-            if value.is_total() {
+            let (values, query) = match slot.as_deref() {
+                Some(Slot::In(values, query)) if values.len() <= 1 => (Some(values), query),
+                Some(Slot::Scalar(query)) => (None, query),
+                _ => continue,
+            };
+            if !query.is_correlated() && values.into_iter().flatten().all(Expr::is_total) {
                 continue;
             }
             let Some(guard) = Expr::conjunction(self.guards(expr, number)?) else { continue };
             if guard.is_volatile() {
-                let feature = "IN with a subquery, on a call that a volatile condition guards,";
+                let feature = "a subquery that depends on the row, under a volatile condition,";
                 return Err(unsupported(feature, &self.block.place_of(number)));
             }
-            let guarded = binder.case(vec![(binder.try_(guard)?, value.clone())], None)?;
-            self.look_up(&[guarded], query, JoinKind::Mark)?;
-            self.place(number, self.width() - 1);
+            let guard = binder.try_(guard)?;
+            let guarded = |value: &Expr| binder.case(vec![(guard.clone(), value.clone())], None);
+            let values = values.map(|values| values.iter().map(guarded).collect::<Result<Vec<_>>>()).transpose()?;
+            let position = self.fill(values.as_deref(), query, Some(guard))?;
+            self.place(number, position);
         }
         Ok(())
     }
 
     /// The conditions under which `expr` reads a slot, outermost first. None if a grouping key stands in for it.
-    fn guards(&self, mut expr: &Expr, slot: usize) -> Result<Vec<Expr>> {
-        let mut guards = Vec::new();
-        while !self.is_key(expr) {
+    fn guards(&self, expr: &Expr, slot: usize) -> Result<Vec<Expr>> {
+        let (mut expr, mut guards) = (expr.clone(), Vec::new());
+        while !self.is_key(&expr) {
             let mut readers = expr.args().iter().enumerate().filter(|(_, arg)| arg.references().contains(&slot));
             let (Some((position, reader)), None) = (readers.next(), readers.next()) else { return Ok(guards) };
-            guards.extend(reaching(self.block.env.binder(), expr, position)?);
-            expr = reader;
+            guards.extend(reaching(self.block.env.binder(), &expr, position)?);
+            // A guard is evaluated outside `expr`, where no variable has a value.
+            expr = match expr.kind() {
+                ExprKind::Lambda(_) => return Ok(guards),
+                ExprKind::Let(variable) => reader.replace(&mut |part| {
+                    matches!(part.kind(), ExprKind::Variable(other) if other == variable).then(|| expr.args()[0].clone())
+                })?,
+                _ => reader.clone(),
+            };
         }
         Ok(Vec::new())
     }

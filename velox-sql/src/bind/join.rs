@@ -6,6 +6,7 @@ use velox_core::expr::Expr;
 
 use super::block::Block;
 use super::call::simple_name;
+use super::lateral::lateral_query;
 use super::planner::Env;
 use super::scope::{Column, Relation, Scope, check_readable, no_such};
 use super::stage::{Stage, check_comparable, columns, project, truncate};
@@ -61,6 +62,9 @@ impl Env<'_> {
     }
 
     pub fn join(self, left: Relation, right: &TableFactor, kind: JoinKind, constraint: Constraint) -> Bound<Relation> {
+        if let Some(query) = lateral_query(right) {
+            return self.join_lateral(left, query, kind, constraint);
+        }
         if let Some(item) = FunctionItem::of(right)?.filter(|item| !item.reads_files()) {
             let lateral = self.lateral(&item, &left.scope)?;
             let keeps_all = match constraint {
@@ -138,7 +142,7 @@ impl Env<'_> {
                     Ok(position) => (1, position),
                     Err(_) => {
                         return Err(unsupported(
-                            "IN with a subquery, over both sides of a join,",
+                            "in ON, a subquery that depends on both sides of the join",
                             &block.place_of(slot),
                         ));
                     }

@@ -7,16 +7,19 @@
 
 mod block;
 mod call;
+mod correlation;
 mod expression;
 mod from;
 mod grouping;
 mod guard;
 mod interval;
 mod join;
+mod lateral;
 mod literal;
 mod operator;
 mod order;
 mod planner;
+mod quantified;
 mod query;
 mod scope;
 mod select;

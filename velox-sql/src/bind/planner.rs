@@ -55,7 +55,7 @@ pub(super) struct Named {
     pub size: usize,
 }
 
-/// The columns of the enclosing queries, kept only to tell a correlated subquery from a misspelling.
+/// The columns of the enclosing queries, which tell a correlated name from a misspelling.
 pub(super) struct Outer<'a> {
     pub scope: &'a Scope,
     pub parent: Option<&'a Outer<'a>>,

@@ -3,6 +3,7 @@
 use sqlparser::ast::{self, Cte, Fetch, LimitClause, Offset, OrderBy, OrderByExpr, OrderByKind, Query, SetExpr, Table};
 use velox_core::exec::Plan;
 
+use super::correlation::Enclosing;
 use super::planner::{Env, Named, With};
 use super::scope::{Scope, same_name};
 use super::stage::project;
@@ -15,6 +16,8 @@ pub(super) struct Tail<'t> {
     pub offset: u64,
     pub limit: Option<u64>,
     pub with_ties: bool,
+    /// The query whose columns the body may read, if it is one `SELECT`.
+    pub enclosing: Option<&'t Enclosing<'t>>,
 }
 
 impl Tail<'_> {
@@ -25,6 +28,11 @@ impl Tail<'_> {
 
 impl Env<'_> {
     pub fn query(self, query: &Query) -> Bound<Plan> {
+        self.query_within(query, None)
+    }
+
+    /// If the query reads the columns of `enclosing`, the plan has one more column: the number of their values.
+    pub fn query_within(self, query: &Query, enclosing: Option<&Enclosing>) -> Bound<Plan> {
         let Query {
             with,
             body,
@@ -45,7 +53,7 @@ impl Env<'_> {
             (!pipe_operators.is_empty(), "a pipe operator"),
         ];
         refuse_any(&refused, query)?;
-        let tail = self.tail(order_by.as_ref(), limit_clause.as_ref(), fetch.as_ref(), query)?;
+        let tail = Tail { enclosing, ..self.tail(order_by.as_ref(), limit_clause.as_ref(), fetch.as_ref(), query)? };
         let queries = with.as_ref().map_or(Ok(Vec::new()), |with| self.with_queries(with))?;
         Env { with: Some(&With { queries: &queries, parent: self.with }), ..self }.body(body, &tail)
     }
@@ -54,6 +62,7 @@ impl Env<'_> {
         self.planner.count_relations(1)?;
         let plan = match body {
             SetExpr::Select(select) => return self.select(select, tail),
+            SetExpr::Query(query) if tail.is_empty() => return self.query_within(query, tail.enclosing),
             SetExpr::Query(query) => self.query(query)?,
             SetExpr::Values(values) => self.values(values)?,
             SetExpr::SetOperation { .. } => self.set_operations(body)?,

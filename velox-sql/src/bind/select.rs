@@ -1,5 +1,6 @@
 //! One `SELECT`, with the `ORDER BY` and `LIMIT` that follow it.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use sqlparser::ast::{Distinct, Select, SelectFlavor};
@@ -67,12 +68,9 @@ impl Env<'_> {
         let input = self.from(from, selection.as_ref())?;
         let mut block = Block::new(self, &input.scope);
         block.named_windows = named_window;
+        block.enclosing = tail.enclosing;
         block.check_named_windows()?;
-        let mut stage = Stage::new(&block, input.plan);
-        if let Some(condition) = selection {
-            stage.filter(&block.clause("WHERE").condition(condition)?)?;
-        }
-
+        let condition = selection.as_ref().map(|condition| block.clause("WHERE").condition(condition)).transpose()?;
         let mut outputs = Vec::with_capacity(projection.len());
         for item in projection {
             block.results("the select list").select_item(item, &mut outputs)?;
@@ -81,7 +79,13 @@ impl Env<'_> {
         let having_context = Context { outputs: &outputs, allows_aggregates: true, ..block.clause("HAVING") };
         let having = having.as_ref().map(|condition| having_context.condition(condition)).transpose()?;
         let order = block.result_order(&outputs, tail)?;
+        outputs.extend(block.number().map(|expr| Output { name: "number".into(), expr }));
 
+        let mut stage = Stage::new(&block, input.plan);
+        stage.correlate()?;
+        if let Some(condition) = &condition {
+            stage.filter(condition)?;
+        }
         stage.group(group_by.or_else(|| having.is_some().then(GroupBy::default)))?;
         if let Some(condition) = &having {
             stage.filter(condition)?;
@@ -137,25 +141,41 @@ impl Stage<'_> {
             });
             keys.push(SortKey { column, descending: *descending, nulls_first: *nulls_first });
         }
-        let mut plan = project(self.plan, projection)?;
-        let mut limit = tail.limit;
+        let (env, mut plan) = (self.block.env, project(self.plan, projection)?);
+        // A correlated query is limited for each number, which is its last result.
+        let number = self.block.number().map(|_| outputs.len() - 1);
+        let (mut limit, offset) = (tail.limit, tail.offset);
         if let Some(count) = limit.take_if(|_| tail.with_ties) {
-            plan = within_rank(self.block.env, plan, &keys, tail.offset.saturating_add(count) * u64::from(count > 0))?;
+            plan = env.ranked("rank", plan, number, &keys, 0..offset.saturating_add(count) * u64::from(count > 0))?;
         }
-        if !keys.is_empty() {
-            plan = plan.sort(keys)?;
-        }
-        if tail.offset > 0 || limit.is_some() {
-            plan = plan.limit(tail.offset, limit)?;
-        }
+        let is_limited = offset > 0 || limit.is_some();
+        plan = match number {
+            Some(_) if is_limited => {
+                env.ranked("row_number", plan, number, &keys, offset..offset.saturating_add(limit.unwrap_or(u64::MAX)))?
+            }
+            Some(_) => plan,
+            None if is_limited => plan.sort(keys)?.limit(offset, limit)?,
+            None => plan.sort(keys)?,
+        };
         truncate(plan, outputs.len())
     }
 }
 
-/// The first `rows` rows in the order of `keys`, and those that tie with the last.
-fn within_rank(env: Env, plan: Plan, keys: &[SortKey], rows: u64) -> Bound<Plan> {
-    let rank = Expr::column(plan.schema().len(), Type::BigInt);
-    let call = Call { function: env.binder().resolve("rank", FunctionKind::Window, Vec::new())?.0, args: Vec::new() };
-    let ranked = plan.window(Vec::new(), keys.to_vec(), vec![WindowCall::new("rank", call, Frame::default())])?;
-    Ok(ranked.filter(env.binder().call("lte", vec![rank, bigint(rows.try_into().unwrap_or(i64::MAX))])?)?)
+impl Env<'_> {
+    /// The rows whose place by `function` in their partition, counted from 0, is among `places`.
+    fn ranked(
+        self,
+        function: &str,
+        plan: Plan,
+        partition: Option<usize>,
+        keys: &[SortKey],
+        places: Range<u64>,
+    ) -> Bound<Plan> {
+        let (binder, rank) = (self.binder(), Expr::column(plan.schema().len(), Type::BigInt));
+        let call = Call { function: binder.resolve(function, FunctionKind::Window, Vec::new())?.0, args: Vec::new() };
+        let call = WindowCall { is_rank: true, ..WindowCall::new(function, call, Frame::default()) };
+        let ranked = plan.window(partition.into_iter().collect(), keys.to_vec(), vec![call])?;
+        let compare = |operator, place: u64| binder.call(operator, vec![rank.clone(), bigint(place.try_into().unwrap_or(i64::MAX))]);
+        Ok(ranked.filter(Expr::and(vec![compare("gt", places.start)?, compare("lte", places.end)?])?)?)
+    }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use velox_core::exec::{Call, Join, JoinKind, Plan, SortKey};
+use velox_core::exec::{Call, JoinKind, Plan, SortKey};
 use velox_core::expr::{Canonical, Expr};
 use velox_core::function::BoundCall;
 use velox_core::types::Type;
@@ -136,28 +136,22 @@ impl<'a> Stage<'a> {
         if let Some(position) = self.placed.get(&number) {
             return Ok(*position);
         }
-        match self.block.slot(number).as_deref() {
-            Some(Slot::Once(expr)) => {
-                let mut operands = self.operands();
-                operands.add(expr)?;
-                operands.finish()?;
-            }
-            Some(Slot::Scalar(query)) => {
-                self.plan = self.plan.clone().cross_join(query.clone().enforce_single_row()?)?
-            }
-            Some(Slot::Exists(query)) => {
-                let any_row = project(query.clone(), Vec::new())?.limit(0, Some(1))?;
-                self.plan = self.plan.clone().join(any_row, Join::new(JoinKind::Mark, Vec::new()))?;
-            }
-            Some(Slot::In(values, query)) if values.len() == 1 => self.look_up(values, query, JoinKind::Mark)?,
+        let position = match self.block.slot(number).as_deref() {
+            Some(Slot::Once(expr)) => self.columns_for(std::slice::from_ref(expr))?[0],
+            Some(Slot::Scalar(query)) => self.fill(None, query, None)?,
+            Some(Slot::In(values, query)) if values.len() <= 1 => self.fill(Some(values), query, None)?,
             Some(Slot::In(..)) => {
                 let feature = "IN over several columns of a subquery, other than as a condition of WHERE,";
                 return Err(unsupported(feature, &self.block.place_of(number)));
             }
+            Some(Slot::Parameter) => {
+                self.restore_parameters()?;
+                self.placed[&number]
+            }
             _ => return Err(self.missing(number)),
-        }
-        self.place(number, self.width() - 1);
-        Ok(self.width() - 1)
+        };
+        self.place(number, position);
+        Ok(position)
     }
 
     fn missing(&self, number: usize) -> Diagnostic {
@@ -165,19 +159,16 @@ impl<'a> Stage<'a> {
         invalid(format!("{what} {}", self.rule), &self.block.place_of(number))
     }
 
-    pub fn look_up(&mut self, values: &[Expr], query: &Plan, kind: JoinKind) -> Bound<()> {
-        let keys = self.columns_for(values)?.into_iter().zip(0..).collect();
-        let join = Join { null_aware: kind != JoinKind::Semi, ..Join::new(kind, keys) };
-        self.plan = self.plan.clone().join(query.clone(), join)?;
-        Ok(())
-    }
-
     /// Keeps the rows that pass. Each conjunct, and the subqueries in it, sees only rows that passed those before.
     pub fn filter(&mut self, condition: &Expr) -> Bound<()> {
+        let mut conjuncts = Vec::from_iter(condition.conjuncts().iter().map(|part| (self.needs_join(part), part)));
+        // Conditions that need no guard go ahead of the subqueries, where they can link the tables of FROM.
+        if let Some(first) = conjuncts.iter().position(|(joins, _)| *joins).filter(|_| !condition.is_volatile()) {
+            conjuncts[first..].sort_by_key(|(joins, conjunct)| *joins || conjunct.can_fail());
+        }
         let mut waiting = Vec::new();
-        for conjunct in condition.conjuncts() {
-            let slots = if self.block.has_slots() { conjunct.references() } else { Vec::new() };
-            if slots.iter().any(|slot| *slot >= self.block.scope.len() && !self.is_placed(*slot)) {
+        for (joins, conjunct) in conjuncts {
+            if joins {
                 self.apply(std::mem::take(&mut waiting))?;
             }
             let (test, kind) = match conjunct.as_call() {
@@ -185,13 +176,18 @@ impl<'a> Stage<'a> {
                 _ => (conjunct, JoinKind::Semi),
             };
             match test.as_column().and_then(|number| self.block.slot(number)).as_deref() {
-                Some(Slot::In(values, query)) if kind == JoinKind::Semi || values.len() == 1 => {
-                    self.look_up(values, query, kind)?
+                Some(Slot::In(values, query)) if kind == JoinKind::Semi || values.len() <= 1 => {
+                    self.look_up(values, query, None, kind)?
                 }
                 _ => waiting.push(self.lower(conjunct)?),
             }
         }
         self.apply(waiting)
+    }
+
+    /// Whether `expr` reads a slot that is not computed yet.
+    fn needs_join(&self, expr: &Expr) -> bool {
+        self.block.has_slots() && expr.references().iter().any(|slot| *slot >= self.block.scope.len() && !self.is_placed(*slot))
     }
 
     fn apply(&mut self, conjuncts: Vec<Expr>) -> Bound<()> {

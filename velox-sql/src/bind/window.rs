@@ -10,6 +10,7 @@ use velox_core::function::{BoundCall, FunctionKind};
 
 use super::block::{Block, Context, Slot};
 use super::call::CallSyntax;
+use super::correlation::Enclosing;
 use super::scope::{no_such, same_name};
 use super::stage::{Order, Stage, check_comparable};
 use crate::syntax::{At, Bound, invalid, refuse_any};
@@ -43,7 +44,10 @@ impl Block<'_> {
                 return Err(invalid(format!("window `{}` is defined twice", name.value), name));
             }
             let Clauses { partition, order, frame: _ } = named(name, self.named_windows)?;
-            let unused = Block::new(self.env, self.scope);
+            // What an unused window reads of an enclosing query is no parameter.
+            let enclosing = self.enclosing.map(|outer| Enclosing { parameters: Default::default(), ..*outer });
+            let mut unused = Block::new(self.env, self.scope);
+            unused.enclosing = enclosing.as_ref();
             unused.results("a window").bind_all(partition)?;
             unused.results("a window").order(order)?;
         }
@@ -183,8 +187,9 @@ impl Stage<'_> {
     }
 
     fn window(&mut self, windows: &[(usize, &Window)]) -> Bound<()> {
+        let partition = Vec::from_iter(self.block.number().into_iter().chain(windows[0].1.partition.iter().cloned()));
         let mut operands = self.operands();
-        let partition = operands.add_all(&windows[0].1.partition)?;
+        let partition = operands.add_all(&partition)?;
         let order = operands.add_order(&windows[0].1.order)?;
         let mut inputs = Vec::new();
         for (_, Window { args, filter, offsets, .. }) in windows {
@@ -205,6 +210,7 @@ impl Stage<'_> {
             }
             let (name, call) = (window.name.clone(), positions.call(&window.function, &args));
             WindowCall {
+                is_rank: args.is_empty() && matches!(&*name, "rank" | "row_number"),
                 name,
                 call,
                 frame,

@@ -39,11 +39,15 @@ impl<'q> Builder<'q> {
         let mut only = None;
         Stop::settle(self.columns(plan.input(), output)?.in_order(self.context, &mut |rows| {
             if rows.selection.count() > 1 || only.replace(rows.load()?).is_some() {
-                return Err(Error::Invalid("a scalar subquery returned more than one row".into()).into());
+                return Err(too_many_rows().into());
             }
             Ok(())
         }))?;
         let nulls = || Batch::new(output.iter().map(|column| Vector::null(&plan.schema()[*column].ty, 1)).collect(), 1);
         Ok(Stream::of_batches(std::iter::once(Ok(only.unwrap_or_else(nulls)))))
     }
+}
+
+pub(super) fn too_many_rows() -> Error {
+    Error::Invalid("a scalar subquery returned more than one row".into())
 }

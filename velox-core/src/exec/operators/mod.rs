@@ -26,13 +26,15 @@ use super::runtime::{Context, Meter, Stream};
 use crate::Result;
 use crate::expr::{Program, deeper};
 use crate::types::RowType;
-use crate::vector::{Indices, Selection, Vector};
+use crate::vector::{Batch, Indices, Selection, Vector};
 
 /// Builds the streams of one query.
 pub(super) struct Builder<'q> {
     pub context: &'q Context<'q>,
     /// Present for EXPLAIN ANALYZE.
     pub profile: Option<Profile>,
+    /// For each correlated join whose right input is being built, the values of its parameters.
+    pub parameters: RefCell<Vec<Batch>>,
 }
 
 /// Each node's program, and the columns that it reads.
@@ -49,7 +51,7 @@ pub(super) struct Profile {
 
 impl<'q> Builder<'q> {
     pub fn new(context: &'q Context<'q>) -> Self {
-        Self { context, profile: None }
+        Self { context, profile: None, parameters: RefCell::default() }
     }
 
     pub fn all_columns(&self, plan: &'q Plan) -> Result<Stream<'q>> {
@@ -73,6 +75,7 @@ impl<'q> Builder<'q> {
         let whole = match plan.node() {
             Node::Scan(scan) => self.scan(plan, scan)?,
             Node::Values(batches) => Stream::of_batches(batches.iter().cloned().map(Ok)),
+            Node::Parameters => self.parameters(plan)?,
             Node::Aggregate { keys, calls } => self.aggregate(plan, keys, calls)?,
             Node::Filter(_) => self.filter(plan)?,
             Node::Project(exprs) => return self.project(plan, exprs, output),

@@ -3,6 +3,7 @@
 //! Only a conjunct that can neither fail nor have an effect moves to where it sees more rows, and
 //! nothing moves past a volatile condition, which has to see exactly the rows that it was given.
 
+use super::disjunctions::{factored, implied};
 use crate::Result;
 use crate::exec::plan::{Node, Scan};
 use crate::exec::{Join, JoinKind, Plan};
@@ -17,8 +18,13 @@ pub(super) fn is_movable(expr: &Expr) -> bool {
 pub(super) fn push_down(plan: Plan) -> Result<Plan> {
     match plan.node() {
         Node::Filter(condition) if condition.is_volatile() => Ok(plan),
-        Node::Filter(condition) => filtered(&super::join_order::linked(plan.input(), condition)?, condition),
-        Node::Join(join) => push_join_condition(&plan, join),
+        Node::Filter(condition) => {
+            let condition = factored(condition)?;
+            filtered(&super::join_order::linked(plan.input(), &condition)?, &condition)
+        }
+        Node::Join(join) => {
+            push_join_condition(&plan, &Join { filter: join.filter.as_ref().map(factored).transpose()?, ..join.clone() })
+        }
         _ => Ok(plan),
     }
 }
@@ -72,12 +78,19 @@ type Moves = Vec<(usize, Expr)>;
 fn distribute(plan: &Plan, condition: &Expr, route: impl Fn(&Expr) -> Result<Moves>) -> Result<(Plan, Option<Expr>)> {
     let (mut moved, mut rest) = (vec![Vec::new(); plan.inputs().len()], Vec::new());
     for conjunct in condition.conjuncts() {
-        let moves = match plan.node() {
+        let mut moves = match plan.node() {
             _ if is_movable(conjunct) => route(conjunct)?,
             Node::Join(_) if conjunct.is_total() => route(&unless_false(conjunct)?)?,
             _ => Vec::new(),
         };
         rest.extend((moves.is_empty() || !is_movable(conjunct)).then(|| conjunct.clone()));
+        if moves.is_empty() && matches!(plan.node(), Node::Join(_)) {
+            for is_left in [true, false] {
+                let is_on_side = |column: &usize| (*column < plan.input().width()) == is_left;
+                let weaker = implied(conjunct, |part| part.references().iter().all(is_on_side));
+                moves.extend(weaker.as_ref().map(&route).transpose()?.into_iter().flatten());
+            }
+        }
         moves.into_iter().for_each(|(input, conjunct)| moved[input].push(conjunct));
     }
     let inputs = plan.inputs().iter().zip(moved).map(|(input, moved)| match Expr::conjunction(moved) {

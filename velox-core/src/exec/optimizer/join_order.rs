@@ -50,7 +50,7 @@ fn crossed_tables(mut plan: &Plan) -> Vec<&Plan> {
     let mut tables = Vec::new();
     while let Node::Join(join) = plan.node()
         && join.kind == JoinKind::Inner
-        && join.keys.is_empty()
+        && join.is_cross()
         && join.filter.is_none()
     {
         tables.push(&plan.inputs()[1]);

@@ -34,7 +34,7 @@ pub(super) fn choose_keys_and_sides(plan: &Plan, join: &Join) -> Result<Plan> {
         keys.push((left, right));
     }
     let [mut left, mut right] = [0, 1].map(|side| extended(&plan.inputs()[side], &computed[side]));
-    let swaps = join.kind.returns_pairs()
+    let swaps = join.kind.returns_pairs() && join.correlation.is_none()
         && match (estimated_rows(&left), estimated_rows(&right)) {
             (Some(left), Some(right)) => left < right / 2 && right > BATCH_ROWS as u64,
             // An input of unknown size, such as a series, may have no end.
@@ -92,6 +92,8 @@ fn estimated_rows(plan: &Plan) -> Option<u64> {
     match plan.node() {
         Node::Scan(scan) => scan.table.estimated_rows(),
         Node::Values(batches) => Some(batches.iter().map(|batch| batch.len() as u64).sum()),
+        // They are in memory already, so they make the better side to hold.
+        Node::Parameters => Some(BATCH_ROWS as u64),
         Node::SingleRow => Some(1),
         Node::Aggregate { keys, .. } if keys.is_empty() => Some(1),
         Node::Limit { count: Some(count), .. } => Some(inputs.map_or(*count, |rows| rows[0].min(*count))),

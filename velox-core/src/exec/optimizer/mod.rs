@@ -1,5 +1,6 @@
 //! Rewrites that do less work for the same result. There is no cost model.
 
+mod disjunctions;
 mod distinct;
 mod filters;
 mod join_order;

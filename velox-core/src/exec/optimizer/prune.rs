@@ -2,7 +2,7 @@
 
 use super::Subset;
 use crate::exec::plan::{Node, Scan};
-use crate::exec::{Join, Plan, pick, select};
+use crate::exec::{Correlation, Join, Plan, pick, select};
 use crate::expr::{Expr, deeper};
 
 /// A plan of just the columns `needed`.
@@ -25,6 +25,7 @@ fn prune_node(plan: &Plan, needed: &Subset) -> (Node, Vec<Plan>, Option<Subset>)
         Node::Values(batches) => {
             (Node::Values(batches.iter().map(|batch| select(batch, needed)).collect()), Vec::new(), None)
         }
+        Node::Parameters => (Node::Parameters, Vec::new(), Some((0..plan.width()).collect())),
         Node::UnionAll => (Node::UnionAll, plan.inputs().iter().map(|input| prune(input, needed)).collect(), None),
         Node::Project(exprs) => {
             let exprs = pick(exprs, needed);
@@ -77,12 +78,20 @@ fn prune_join(plan: &Plan, join: &Join, needed: &Subset) -> (Node, Vec<Plan>, Op
     let left_width = plan.input().width();
     let returned = needed.iter().copied().filter(|column| join.kind.returns_pairs() || *column < left_width);
     let keys = join.keys.iter().flat_map(|(left, right)| [*left, left_width + right]);
-    let used: Subset = returned.chain(keys).chain(join.filter.iter().flat_map(Expr::references)).collect();
+    let correlated = join.correlation.iter().flat_map(|Correlation { parameters, number, .. }| {
+        parameters.iter().copied().chain([left_width + number])
+    });
+    let used: Subset = returned.chain(keys).chain(correlated).chain(join.filter.iter().flat_map(Expr::references)).collect();
     let left: Subset = used.iter().copied().filter(|column| *column < left_width).collect();
     let right: Subset = used.iter().filter_map(|column| column.checked_sub(left_width)).collect();
     let join = Join {
         keys: join.keys.iter().map(|key| (left.position(key.0), right.position(key.1))).collect(),
         filter: join.filter.as_ref().map(|filter| used.remap(filter)),
+        correlation: join.correlation.as_ref().map(|correlation| Correlation {
+            parameters: correlation.parameters.iter().map(|column| left.position(*column)).collect(),
+            number: right.position(correlation.number),
+            ..*correlation
+        }),
         ..*join
     };
     let inputs = vec![prune(&plan.inputs()[0], &left), prune(&plan.inputs()[1], &right)];

@@ -4,8 +4,6 @@ use crate::exec::Plan;
 use crate::exec::plan::{Node, Window};
 use crate::expr::Expr;
 
-/// SQL's functions whose result is above the number of rows that sort before the current one.
-const RANKS: [&str; 2] = ["row_number", "rank"];
 /// Keeping track of more rows of each partition is no faster than sorting them all.
 const MAX_RANK: i64 = 1000;
 
@@ -37,7 +35,7 @@ fn bounded(plan: &Plan, column: usize, bound: usize) -> Option<Plan> {
             let [call] = &window.calls[..] else { return None };
             let window = Window { leading_rows: Some(bound), ..window.clone() };
             let hinted = Plan::assemble(Node::Window(window), plan.inputs().to_vec(), plan.schema().clone());
-            RANKS.contains(&call.call.function.function.name).then_some(hinted)
+            call.is_rank.then_some(hinted)
         }
         _ => None,
     }

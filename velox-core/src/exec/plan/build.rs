@@ -26,6 +26,13 @@ impl Plan {
         Plan::checked(Node::Values(batches.iter().map(Batch::load).collect::<Result<_>>()?), Vec::new(), schema)
     }
 
+    /// In the right input of a join with a [`Correlation`](super::Correlation): a row for each value of its
+    /// parameters, which have these fields, after an `integer` column with the value's number.
+    pub fn parameters(fields: impl IntoIterator<Item = Field>) -> Plan {
+        let schema = std::iter::once(Field::new("number", Type::Integer)).chain(fields).collect();
+        Plan::assemble(Node::Parameters, Vec::new(), schema)
+    }
+
     /// One row of no columns: the input of a SELECT without FROM.
     pub fn single_row() -> Plan {
         Plan::values(RowType::default(), vec![Batch::new(Vec::new(), 1)]).expect("no column can be of the wrong type")
@@ -86,6 +93,12 @@ impl Plan {
             && !(matches!(join.kind, JoinKind::Mark | JoinKind::Anti) && join.keys.len() == 1 && join.filter.is_none())
         {
             return Err(Error::Unsupported("a null-aware join other than a mark or anti join on one key alone".into()));
+        }
+        if let Some(correlation) = &join.correlation {
+            correlation.parameters.iter().try_for_each(|column| self.type_of(*column).map(drop))?;
+            let is_numbered = *right.type_of(correlation.number)? == Type::Integer;
+            ensure(is_numbered, || "the number of a correlated join must be an integer".into())?;
+            ensure(!join.kind.keeps_unmatched_right(), || "a right or full join cannot be correlated".into())?;
         }
         let schema = match join.kind {
             JoinKind::Semi | JoinKind::Anti => self.schema().clone(),

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use hashbrown::HashSet;
 
 pub use record::PlanRecord;
-pub use specs::{AggregateCall, Call, Frame, FrameBound, FrameUnits, Join, JoinKind, SortKey, TableCall, WindowCall};
+pub use specs::{AggregateCall, Call, Correlation, Frame, FrameBound, FrameUnits, Join, JoinKind, SortKey, TableCall, WindowCall};
 
 use super::{Table, pick};
 use crate::expr::Expr;
@@ -37,6 +37,7 @@ struct Tree {
 pub(super) enum Node {
     Scan(Scan),
     Values(Vec<Batch>),
+    Parameters,
     Filter(Expr),
     Project(Vec<Expr>),
     Aggregate { keys: Vec<usize>, calls: Vec<AggregateCall> },

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::check::ensure;
-use super::{AggregateCall, Call, Frame, Join, JoinKind, Node, Plan, SortKey, TableCall, WindowCall};
+use super::{AggregateCall, Call, Correlation, Frame, Join, JoinKind, Node, Plan, SortKey, TableCall, WindowCall};
 use crate::exec::Table;
 use crate::expr::{Binder, Expr, ExprRecord};
 use crate::function::{FunctionId, Registry, Settings};
@@ -34,6 +34,7 @@ enum NodeRecord {
     Scan(Arc<str>),
     /// Each batch's number of rows, and its columns.
     Values(Vec<(u32, Vec<Flat>)>),
+    Parameters,
     Filter(ExprRecord),
     Project(Vec<ExprRecord>),
     Aggregate {
@@ -45,6 +46,7 @@ enum NodeRecord {
         keys: Vec<(usize, usize)>,
         filter: Option<ExprRecord>,
         null_aware: bool,
+        correlation: Option<Correlation>,
     },
     SingleRow,
     Sort(Vec<SortKey>),
@@ -88,6 +90,7 @@ struct WindowRecord {
     frame: Frame,
     ignore_nulls: bool,
     filter: Option<usize>,
+    is_rank: bool,
 }
 
 impl Serialize for Plan {
@@ -149,6 +152,7 @@ impl NodeRecord {
                 };
                 Self::Values(batches.iter().map(flat).collect::<Result<_>>()?)
             }
+            Node::Parameters => Self::Parameters,
             Node::Filter(condition) => Self::Filter((&condition).into()),
             Node::Project(exprs) => Self::Project(exprs.iter().map(ExprRecord::from).collect()),
             Node::Aggregate { keys, calls } => {
@@ -161,20 +165,19 @@ impl NodeRecord {
                 };
                 Self::Aggregate { keys, calls: calls.into_iter().map(record).collect() }
             }
-            Node::Join(Join { kind, keys, filter, null_aware }) => {
-                Self::Join { kind, keys, filter: filter.as_ref().map(ExprRecord::from), null_aware }
+            Node::Join(Join { kind, keys, filter, null_aware, correlation }) => {
+                Self::Join { kind, keys, filter: filter.as_ref().map(ExprRecord::from), null_aware, correlation }
             }
             Node::SingleRow => Self::SingleRow,
             // Only the optimizer gives a sort a limit, and its plans are never stored.
             Node::Sort { keys, limit: _ } => Self::Sort(keys),
             Node::Limit { offset, count } => Self::Limit { offset, count },
             Node::Window(window) => {
-                let record = |WindowCall { name, call, frame, ignore_nulls, filter }| WindowRecord {
+                let record = |WindowCall { name, call, frame, ignore_nulls, filter, is_rank }| WindowRecord {
                     name,
                     call: call.into(),
                     frame,
-                    ignore_nulls,
-                    filter,
+ignore_nulls, filter, is_rank,
                 };
                 let calls = window.calls.into_iter().map(record).collect();
                 Self::Window { partition: window.partition, order: window.order, calls }
@@ -207,6 +210,7 @@ impl NodeRecord {
                 };
                 Plan::values(schema.clone(), batches.into_iter().map(batch).collect::<Option<_>>().ok_or_else(damaged)?)
             }
+            (Self::Parameters, []) => Ok(Plan::parameters(schema.iter().skip(1).cloned())),
             (Self::Filter(condition), [input]) => input.clone().filter(condition.bind(binder)?),
             (Self::Project(exprs), [input]) if exprs.len() == schema.len() => {
                 let exprs = exprs.iter().map(|expr| expr.bind(binder)).collect::<Result<Vec<Expr>>>()?;
@@ -218,16 +222,16 @@ impl NodeRecord {
                 };
                 input.clone().aggregate(keys, calls.into_iter().map(bind).collect::<Result<_>>()?)
             }
-            (Self::Join { kind, keys, filter, null_aware }, [left, right]) => {
+            (Self::Join { kind, keys, filter, null_aware, correlation }, [left, right]) => {
                 let filter = filter.map(|filter| filter.bind(binder)).transpose()?;
-                left.clone().join(right.clone(), Join { kind, keys, filter, null_aware })
+                left.clone().join(right.clone(), Join { kind, keys, filter, null_aware, correlation })
             }
             (Self::SingleRow, [input]) => input.clone().enforce_single_row(),
             (Self::Sort(keys), [input]) => input.clone().sort(keys),
             (Self::Limit { offset, count }, [input]) => input.clone().limit(offset, count),
             (Self::Window { partition, order, calls }, [input]) => {
-                let bind = |WindowRecord { name, call, frame, ignore_nulls, filter }| {
-                    Ok(WindowCall { name, call: call.bind(input, registry)?, frame, ignore_nulls, filter })
+                let bind = |WindowRecord { name, call, frame, ignore_nulls, filter, is_rank }| {
+                    Ok(WindowCall { name, call: call.bind(input, registry)?, frame, ignore_nulls, filter, is_rank })
                 };
                 input.clone().window(partition, order, calls.into_iter().map(bind).collect::<Result<_>>()?)
             }

@@ -72,12 +72,15 @@ pub struct WindowCall {
     pub ignore_nulls: bool,
     /// For aggregates, a boolean column: only rows where it is true count.
     pub filter: Option<usize>,
+    /// A promise that the result is a `bigint` above the number of rows that sort before the current
+    /// one, and does not depend on those after it. A filter on it can then drop rows early.
+    pub is_rank: bool,
 }
 
 impl WindowCall {
     /// A call over `frame`, with no IGNORE NULLS or FILTER.
     pub fn new(name: impl Into<String>, call: Call, frame: Frame) -> Self {
-        Self { name: name.into(), call, frame, ignore_nulls: false, filter: None }
+        Self { name: name.into(), call, frame, ignore_nulls: false, filter: None, is_rank: false }
     }
 }
 
@@ -190,11 +193,32 @@ pub struct Join {
     /// The logic of IN and NOT IN, for a mark or anti join with one key and no filter: a row with no
     /// match is unknown, not false, if its key or any on the right is NULL.
     pub null_aware: bool,
+    /// Present if the right input depends on the left row.
+    pub correlation: Option<Correlation>,
+}
+
+/// How a join's right input is computed from its left one, for all rows at once.
+///
+/// The left input is held, and the distinct values of its `parameters` are numbered. The right input
+/// reads them from [`Plan::parameters`](super::Plan::parameters). Rows match only if their numbers do.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Correlation {
+    /// The left columns that the right input reads.
+    pub parameters: Vec<usize>,
+    /// The right column that holds the number.
+    pub number: usize,
+    /// Whether two right rows with one number are an error, as in a scalar subquery.
+    pub is_scalar: bool,
 }
 
 impl Join {
     /// A join on `keys` alone.
     pub fn new(kind: JoinKind, keys: Vec<(usize, usize)>) -> Self {
-        Self { kind, keys, filter: None, null_aware: false }
+        Self { kind, keys, filter: None, null_aware: false, correlation: None }
+    }
+
+    /// Whether every pair of rows is a candidate.
+    pub(in crate::exec) fn is_cross(&self) -> bool {
+        self.keys.is_empty() && self.correlation.is_none()
     }
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use arrow_buffer::NullBuffer;
 
-use super::Joining;
+use super::{Candidates, Joining};
 use crate::Result;
 use crate::exec::keys::{MISSING, Scratch, positions};
 use crate::exec::operators::{Evaluation, repeat_rows};
@@ -70,7 +70,16 @@ impl<'q> Prober<'q> {
 
     /// The rows for which IN is true or false, rather than unknown.
     fn known_outcomes(&self, batch: &Batch, matched: &arrow_buffer::BooleanBuffer) -> Result<Option<NullBuffer>> {
-        let Joining { right, left_keys, .. } = &*self.joining;
+        let Joining { right, left_keys, candidates, .. } = &*self.joining;
+        if let [key, number] = left_keys[..] {
+            let (keys, numbers) = (batch.columns()[key].flatten()?, batch.columns()[number].flatten()?);
+            let is_known = |(row, number): (usize, &u32)| match candidates[*number as usize] {
+                Candidates::None => true,
+                Candidates::Values => !keys.is_null(row),
+                Candidates::SomeNull => matched.value(row),
+            };
+            return Ok(Some(numbers.values().iter().enumerate().map(is_known).collect()));
+        }
         Ok(match right.rows().len {
             0 => None,
             _ if right.has_null_key => Some(NullBuffer::new(matched.clone())),
