@@ -19,8 +19,8 @@ use std::ops::Range;
 
 pub use options::{Cancellation, MAX_THREADS, Options};
 pub use plan::{
-    AggregateCall, Call, Correlation, Frame, FrameBound, FrameUnits, Join, JoinKind, Plan, PlanRecord, SortKey, TableCall,
-    WindowCall,
+    AggregateCall, Call, Correlation, Frame, FrameBound, FrameUnits, Join, JoinKind, Plan, PlanRecord, SortKey,
+    TableCall, WindowCall,
 };
 pub use query::Results;
 pub use table::{Batches, MemoryTable, Progress, ScanRequest, Split, Splits, Table};

@@ -180,6 +180,7 @@ impl Expr {
 
     /// A node within the limits, exactly as given.
     pub(super) fn new(kind: ExprKind, ty: Type, args: Vec<Expr>) -> Result<Expr> {
+        limits::check_type(&ty)?;
         let expr = Self::unchecked(kind, ty, args);
         limits::check(expr.0.depth, expr.0.size).map(|()| expr)
     }

@@ -32,6 +32,12 @@ impl Expr {
     pub fn as_equality(&self) -> Option<[&Expr; 2]> {
         if let (EQUAL, [a, b]) = self.as_call()? { Some([a, b]) } else { None }
     }
+
+    /// The operands, if this is `a IS NOT DISTINCT FROM b`.
+    pub fn as_sameness(&self) -> Option<[&Expr; 2]> {
+        let (NOT, [operand]) = self.as_call()? else { return None };
+        if let (DISTINCT_FROM, [a, b]) = operand.as_call()? { Some([a, b]) } else { None }
+    }
 }
 
 /// An operator that can also be written with its operands swapped.

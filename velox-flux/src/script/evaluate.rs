@@ -70,7 +70,11 @@ impl Interpreter<'_> {
                 let condition = self.condition(&inner(condition)?).at(condition.span)?;
                 match condition.as_literal() {
                     Some(known) => inner(if !known.is_null(0) && known.bit(0) { then } else { otherwise })?,
-                    None => self.either(&condition, &inner(then)?, &inner(otherwise)?)?,
+                    None => {
+                        let (then, otherwise) = (inner(then)?, inner(otherwise)?);
+                        then.check_size().and(otherwise.check_size())?;
+                        self.either(&condition, &then, &otherwise)?
+                    }
                 }
             }
             Kind::Postfix(..) => self.postfix(node, scope, None)?,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use arrow_array::{ArrayRef, DurationMicrosecondArray, IntervalYearMonthArray};
 use indexmap::IndexMap;
+use velox_core::Error;
 use velox_core::expr::Expr;
 use velox_core::types::Type;
 use velox_core::vector::Flat;
@@ -15,6 +16,8 @@ use crate::engine::{Engine, TIME, string, type_name};
 use crate::stream::{Column, Stream};
 use crate::syntax::{Diagnostic, Located, deeper, invalid, tree};
 use crate::time::{Duration, SECOND, narrow};
+
+const MAX_NESTED_VALUES: usize = 1_000_000;
 
 pub(crate) type Record = IndexMap<Arc<str>, Value>;
 
@@ -82,7 +85,35 @@ impl Value {
 
     /// What a column can hold, and a registered function can take.
     pub fn to_expr(&self, engine: &Engine) -> Located<Expr> {
-        let inner = |value: &Value| deeper(|| value.to_expr(engine));
+        self.check_size()?;
+        self.convert(engine)
+    }
+
+    /// Variables share their arrays and records, so a short script can make one that is too large to write out.
+    pub(super) fn check_size(&self) -> Located<()> {
+        let (mut pending, mut count) = (self.parts(), 0);
+        while let Some(value) = pending.pop() {
+            let parts = value.parts();
+            count += parts.len();
+            if count > MAX_NESTED_VALUES {
+                let message = format!("an array or a record has more than {MAX_NESTED_VALUES} nested values");
+                return Err(Error::Limit(message).into());
+            }
+            pending.extend(parts);
+        }
+        Ok(())
+    }
+
+    fn parts(&self) -> Vec<&Value> {
+        match self {
+            Self::Array(items) => items.iter().collect(),
+            Self::Record(fields) => fields.values().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn convert(&self, engine: &Engine) -> Located<Expr> {
+        let inner = |value: &Value| deeper(|| value.convert(engine));
         let literal = |array: ArrayRef, ty| Flat::from_arrow(&array, &ty).map(Expr::literal);
         Ok(match self {
             Self::Scalar(expr) => expr.clone(),

@@ -81,7 +81,14 @@ pub(super) struct Parameters<'a> {
 
 impl<'a> Block<'a> {
     pub fn new(env: Env<'a>, scope: &'a Scope) -> Self {
-        Self { env, scope, named_windows: &[], enclosing: None, slots: RefCell::default(), mentions: RefCell::default() }
+        Self {
+            env,
+            scope,
+            named_windows: &[],
+            enclosing: None,
+            slots: RefCell::default(),
+            mentions: RefCell::default(),
+        }
     }
 
     /// A place that allows neither aggregates nor windows.
@@ -198,7 +205,9 @@ impl<'a> Context<'a> {
     }
 
     pub fn lambda_parameter(self, name: &Ident) -> Option<&'a Expr> {
-        let find = |lambda: &'a Parameters| matching(lambda.names.iter().zip(lambda.values), &name.value, |found| found.0).pop();
+        let find = |lambda: &'a Parameters| {
+            matching(lambda.names.iter().zip(lambda.values), &name.value, |found| found.0).pop()
+        };
         self.lambdas().find_map(find).map(|(_, value)| value)
     }
 

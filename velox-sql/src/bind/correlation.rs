@@ -111,7 +111,8 @@ impl Stage<'_> {
         let (found, otherwise) = all[first + 1..].split_at(calls.len());
         let mut results = vec![all[0].clone()];
         for ((name, found), (_, otherwise)) in found.iter().zip(otherwise) {
-            results.push((name.clone(), binder.case(vec![(is_empty.clone(), otherwise.clone())], Some(found.clone()))?));
+            results
+                .push((name.clone(), binder.case(vec![(is_empty.clone(), otherwise.clone())], Some(found.clone()))?));
         }
         project(plan, results)
     }

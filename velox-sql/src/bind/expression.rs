@@ -71,7 +71,9 @@ impl Context<'_> {
             AnyOp { left, compare_op, right, is_some: _ } if let Subquery(query) = &**right => {
                 self.for_any(left, compare_op, query)
             }
-            AllOp { left, compare_op, right } if let Subquery(query) = &**right => self.for_all(left, compare_op, query),
+            AllOp { left, compare_op, right } if let Subquery(query) = &**right => {
+                self.for_all(left, compare_op, query)
+            }
             Like { negated, any: false, expr, pattern, escape_char } => {
                 not_if(*negated, self.apply("like", [&**expr, pattern].into_iter().chain(escape_char.as_deref()))?)
             }

@@ -45,7 +45,10 @@ impl Context<'_> {
         let inside = Context { in_aggregate: true, ..self.block.clause("the arguments of an aggregate") };
         let (function, args) = inside.resolve(call, FunctionKind::Aggregate)?;
         // SQL would have it aggregate the rows of the outer query.
-        refuse_any(&[(self.block.read_only_parameters(&args), "an aggregate of an outer query's columns alone")], call.name)?;
+        refuse_any(
+            &[(self.block.read_only_parameters(&args), "an aggregate of an outer query's columns alone")],
+            call.name,
+        )?;
         let filter = inside.filter_of(call)?;
         let order = inside.order(call.order)?;
         if call.distinct {

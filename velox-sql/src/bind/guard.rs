@@ -49,7 +49,8 @@ impl Stage<'_> {
             expr = match expr.kind() {
                 ExprKind::Lambda(_) => return Ok(guards),
                 ExprKind::Let(variable) => reader.replace(&mut |part| {
-                    matches!(part.kind(), ExprKind::Variable(other) if other == variable).then(|| expr.args()[0].clone())
+                    matches!(part.kind(), ExprKind::Variable(other) if other == variable)
+                        .then(|| expr.args()[0].clone())
                 })?,
                 _ => reader.clone(),
             };

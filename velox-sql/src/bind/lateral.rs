@@ -31,7 +31,9 @@ impl Env<'_> {
         let results = subquery.plan.schema()[..subquery.width()].iter().cloned().collect();
         let right = Scope::of(&results, None).aliased(alias)?;
         if !subquery.is_correlated() {
-            return self.join_relations(left, Relation { plan: subquery.plan, scope: right }, kind, constraint).at(query);
+            return self
+                .join_relations(left, Relation { plan: subquery.plan, scope: right }, kind, constraint)
+                .at(query);
         }
         let (split, scope) = (left.scope.len(), left.scope.clone().followed_by(right));
         let condition = match (kind, constraint) {

@@ -56,7 +56,10 @@ impl Context<'_> {
     fn summary(self, subquery: Subquery) -> Bound<Subquery> {
         let Subquery { plan, parameters } = subquery;
         let call = |(name, args): (&str, &[usize])| {
-            Ok(AggregateCall::new(name, plan.call(self.block.env.planner.registry, FunctionKind::Aggregate, name, args)?))
+            Ok(AggregateCall::new(
+                name,
+                plan.call(self.block.env.planner.registry, FunctionKind::Aggregate, name, args)?,
+            ))
         };
         let calls = [("min", &[0][..]), ("max", &[0]), ("count", &[0]), ("count", &[])].into_iter().map(call);
         let (number, calls) = (Vec::from_iter(1..plan.schema().len()), calls.collect::<Bound<_>>()?);

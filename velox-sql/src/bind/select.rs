@@ -175,7 +175,9 @@ impl Env<'_> {
         let call = Call { function: binder.resolve(function, FunctionKind::Window, Vec::new())?.0, args: Vec::new() };
         let call = WindowCall { is_rank: true, ..WindowCall::new(function, call, Frame::default()) };
         let ranked = plan.window(partition.into_iter().collect(), keys.to_vec(), vec![call])?;
-        let compare = |operator, place: u64| binder.call(operator, vec![rank.clone(), bigint(place.try_into().unwrap_or(i64::MAX))]);
+        let compare = |operator, place: u64| {
+            binder.call(operator, vec![rank.clone(), bigint(place.try_into().unwrap_or(i64::MAX))])
+        };
         Ok(ranked.filter(Expr::and(vec![compare("gt", places.start)?, compare("lte", places.end)?])?)?)
     }
 }

@@ -187,7 +187,8 @@ impl<'a> Stage<'a> {
 
     /// Whether `expr` reads a slot that is not computed yet.
     fn needs_join(&self, expr: &Expr) -> bool {
-        self.block.has_slots() && expr.references().iter().any(|slot| *slot >= self.block.scope.len() && !self.is_placed(*slot))
+        self.block.has_slots()
+            && expr.references().iter().any(|slot| *slot >= self.block.scope.len() && !self.is_placed(*slot))
     }
 
     fn apply(&mut self, conjuncts: Vec<Expr>) -> Bound<()> {

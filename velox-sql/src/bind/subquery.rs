@@ -40,7 +40,11 @@ impl Subquery {
 
     /// Without duplicates, if it is correlated: its joins can make far more rows than its tables have.
     fn into_set(self) -> Bound<Self> {
-        if self.is_correlated() || self.width() == 0 { Ok(Self { plan: self.plan.distinct()?, ..self }) } else { Ok(self) }
+        if self.is_correlated() || self.width() == 0 {
+            Ok(Self { plan: self.plan.distinct()?, ..self })
+        } else {
+            Ok(self)
+        }
     }
 }
 

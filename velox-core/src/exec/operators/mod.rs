@@ -76,7 +76,7 @@ impl<'q> Builder<'q> {
             Node::Scan(scan) => self.scan(plan, scan)?,
             Node::Values(batches) => Stream::of_batches(batches.iter().cloned().map(Ok)),
             Node::Parameters => self.parameters(plan)?,
-            Node::Aggregate { keys, calls } => self.aggregate(plan, keys, calls)?,
+            Node::Aggregate { keys, calls } => self.aggregate(plan, keys, calls, output)?,
             Node::Filter(_) => self.filter(plan)?,
             Node::Project(exprs) => return self.project(plan, exprs, output),
             Node::Join(join) => return self.join(plan, join, output),

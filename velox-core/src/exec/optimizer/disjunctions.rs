@@ -28,7 +28,8 @@ pub(super) fn factored(condition: &Expr) -> Result<Expr> {
         };
         let is_common = |part: &Expr| common.contains(&part.canonical());
         conjuncts.extend(only(&operands[0], is_common));
-        let rests = operands.iter().map(|operand| only(operand, |part| !is_common(part)).unwrap_or(Expr::boolean(true)));
+        let rests =
+            operands.iter().map(|operand| only(operand, |part| !is_common(part)).unwrap_or(Expr::boolean(true)));
         conjuncts.push(Expr::or(rests.collect())?);
     }
     Ok(Expr::conjunction(conjuncts).unwrap_or(condition.clone()))

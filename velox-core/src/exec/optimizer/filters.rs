@@ -22,9 +22,10 @@ pub(super) fn push_down(plan: Plan) -> Result<Plan> {
             let condition = factored(condition)?;
             filtered(&super::join_order::linked(plan.input(), &condition)?, &condition)
         }
-        Node::Join(join) => {
-            push_join_condition(&plan, &Join { filter: join.filter.as_ref().map(factored).transpose()?, ..join.clone() })
-        }
+        Node::Join(join) => push_join_condition(
+            &plan,
+            &Join { filter: join.filter.as_ref().map(factored).transpose()?, ..join.clone() },
+        ),
         _ => Ok(plan),
     }
 }

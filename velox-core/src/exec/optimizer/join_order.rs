@@ -22,7 +22,7 @@ pub(super) fn linked(plan: &Plan, condition: &Expr) -> Result<Plan> {
         Some(table_of[*columns.first()?]).filter(|table| *table == table_of[columns[columns.len() - 1]])
     };
     let mut links = vec![Vec::new(); tables.len()];
-    for operands in condition.conjuncts().iter().filter_map(Expr::as_equality) {
+    for operands in condition.conjuncts().iter().filter_map(|part| part.as_equality().or(part.as_sameness())) {
         if let [Some(a), Some(b)] = operands.map(only_table) {
             links[a].push(b);
             links[b].push(a);

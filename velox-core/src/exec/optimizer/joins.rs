@@ -34,7 +34,8 @@ pub(super) fn choose_keys_and_sides(plan: &Plan, join: &Join) -> Result<Plan> {
         keys.push((left, right));
     }
     let [mut left, mut right] = [0, 1].map(|side| extended(&plan.inputs()[side], &computed[side]));
-    let swaps = join.kind.returns_pairs() && join.correlation.is_none()
+    let swaps = join.kind.returns_pairs()
+        && join.correlation.is_none()
         && match (estimated_rows(&left), estimated_rows(&right)) {
             (Some(left), Some(right)) => left < right / 2 && right > BATCH_ROWS as u64,
             // An input of unknown size, such as a series, may have no end.
@@ -59,9 +60,17 @@ pub(super) fn choose_keys_and_sides(plan: &Plan, join: &Join) -> Result<Plan> {
     Ok(joined.keep(&Vec::from_iter((0..plan.width()).map(moved))))
 }
 
-/// The operands of an equality between the two sides, of one type, each over its own side's columns.
+/// The keys that a conjunct between the two sides requires to be equal.
 fn equated(conjunct: &Expr, left_width: usize) -> Option<[Expr; 2]> {
-    let [a, b] = conjunct.as_equality()?;
+    let Some(operands) = conjunct.as_sameness() else { return by_side(conjunct.as_equality()?, left_width) };
+    // A key that is NULL matches nothing, but one that holds a NULL does.
+    let in_row = |operand| Binder::new(&Registry::default(), &Default::default()).row(vec![("", operand)]).ok();
+    let [left, right] = by_side(operands, left_width)?.map(in_row);
+    Some([left?, right?])
+}
+
+/// The left and the right operand, of one type, each over its own side's columns.
+fn by_side([a, b]: [&Expr; 2], left_width: usize) -> Option<[Expr; 2]> {
     let is_on = |is_left: bool, operand: &Expr| {
         let columns = operand.references();
         !columns.is_empty() && columns.iter().all(|column| (*column < left_width) == is_left)

@@ -78,10 +78,12 @@ fn prune_join(plan: &Plan, join: &Join, needed: &Subset) -> (Node, Vec<Plan>, Op
     let left_width = plan.input().width();
     let returned = needed.iter().copied().filter(|column| join.kind.returns_pairs() || *column < left_width);
     let keys = join.keys.iter().flat_map(|(left, right)| [*left, left_width + right]);
-    let correlated = join.correlation.iter().flat_map(|Correlation { parameters, number, .. }| {
-        parameters.iter().copied().chain([left_width + number])
-    });
-    let used: Subset = returned.chain(keys).chain(correlated).chain(join.filter.iter().flat_map(Expr::references)).collect();
+    let correlated = join
+        .correlation
+        .iter()
+        .flat_map(|Correlation { parameters, number, .. }| parameters.iter().copied().chain([left_width + number]));
+    let used: Subset =
+        returned.chain(keys).chain(correlated).chain(join.filter.iter().flat_map(Expr::references)).collect();
     let left: Subset = used.iter().copied().filter(|column| *column < left_width).collect();
     let right: Subset = used.iter().filter_map(|column| column.checked_sub(left_width)).collect();
     let join = Join {

@@ -10,7 +10,9 @@ use std::sync::Arc;
 use hashbrown::HashSet;
 
 pub use record::PlanRecord;
-pub use specs::{AggregateCall, Call, Correlation, Frame, FrameBound, FrameUnits, Join, JoinKind, SortKey, TableCall, WindowCall};
+pub use specs::{
+    AggregateCall, Call, Correlation, Frame, FrameBound, FrameUnits, Join, JoinKind, SortKey, TableCall, WindowCall,
+};
 
 use super::{Table, pick};
 use crate::expr::Expr;

@@ -177,7 +177,9 @@ impl NodeRecord {
                     name,
                     call: call.into(),
                     frame,
-ignore_nulls, filter, is_rank,
+                    ignore_nulls,
+                    filter,
+                    is_rank,
                 };
                 let calls = window.calls.into_iter().map(record).collect();
                 Self::Window { partition: window.partition, order: window.order, calls }

@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use super::Aggregation;
-use super::groups::GroupTable;
+use super::groups::{GroupTable, Role};
 use crate::Result;
-use crate::exec::keys::{Division, Ends, KeyTable};
+use crate::exec::keys::{Division, Ends};
 use crate::exec::operators::held::Piece;
 use crate::exec::runtime::{Reservation, Rows, lock};
 use crate::exec::{BATCH_ROWS, batch_ranges, pick};
@@ -140,7 +140,7 @@ impl<'q> Finals<'q> {
     fn table<'t>(&self, slot: &'t mut Option<GroupTable<'q>>) -> Result<&'t mut GroupTable<'q>> {
         match slot {
             Some(table) => Ok(table),
-            None => Ok(slot.insert(GroupTable::new(&self.aggregation, KeyTable::one_of_many())?)),
+            None => Ok(slot.insert(GroupTable::new(&self.aggregation, Role::Final)?)),
         }
     }
 }

@@ -11,23 +11,34 @@ use crate::exec::{batch_ranges, pick};
 use crate::function::aggregate::Groups;
 use crate::vector::{Batch, Builder, Indices, Vector};
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    /// One thread's own table, which may be merged into others by its keys.
+    Partial,
+    /// A shared table, for one part of the keys.
+    Final,
+}
+
 pub(super) struct GroupTable<'q> {
     aggregation: Arc<Aggregation<'q>>,
     numbering: KeyTable,
     scratch: Scratch,
-    /// The key columns, with each group's first value.
-    keys: Vec<Builder>,
+    /// The key columns, with each group's first value. `None` for one that nothing will read.
+    keys: Vec<Option<Builder>>,
     accumulators: Vec<Accumulator<'q>>,
     memory: Reservation<'q>,
 }
 
 impl<'q> GroupTable<'q> {
-    pub fn new(aggregation: &Arc<Aggregation<'q>>, numbering: KeyTable) -> Result<Self> {
+    pub fn new(aggregation: &Arc<Aggregation<'q>>, role: Role) -> Result<Self> {
+        let builder = |(key, is_read): (&usize, &bool)| {
+            (*is_read || role == Role::Partial).then(|| Builder::new(&aggregation.input[*key].ty, 0))
+        };
         let mut table = Self {
             aggregation: aggregation.clone(),
-            numbering,
+            numbering: if role == Role::Final { KeyTable::one_of_many() } else { KeyTable::default() },
             scratch: Scratch::default(),
-            keys: aggregation.keys.iter().map(|key| Builder::new(&aggregation.input[*key].ty, 0)).collect(),
+            keys: aggregation.keys.iter().zip(&aggregation.reads_key).map(builder).collect(),
             accumulators: aggregation
                 .calls
                 .iter()
@@ -79,7 +90,11 @@ impl<'q> GroupTable<'q> {
 
     /// The key of each group. No row can be added afterwards.
     pub fn take_keys(&mut self) -> Batch {
-        Batch::new(self.keys.drain(..).map(|key| key.finish().into()).collect(), self.len())
+        let (len, Aggregation { keys, input, .. }) = (self.len(), &*self.aggregation);
+        let column = |(values, key): (Option<Builder>, &usize)| {
+            values.map_or_else(|| Vector::null(&input[*key].ty, len), |values| values.finish().into())
+        };
+        Batch::new(self.keys.drain(..).zip(*keys).map(column).collect(), len)
     }
 
     /// The keys and results of all groups.
@@ -107,6 +122,7 @@ impl<'q> GroupTable<'q> {
         }
         let new_rows = Indices::from(self.scratch.new_rows.clone());
         for (builder, key) in self.keys.iter_mut().zip(keys) {
+            let Some(builder) = builder else { continue };
             let new = key.take(&new_rows).flatten()?;
             if new.kind().is_number() {
                 builder.extend_from(&new, 0..new.len());
@@ -123,7 +139,7 @@ impl<'q> GroupTable<'q> {
     }
 
     fn account(&mut self) -> Result<()> {
-        let keys: usize = self.keys.iter().map(Builder::memory_size).sum();
+        let keys: usize = self.keys.iter().flatten().map(Builder::memory_size).sum();
         let states: usize = self.accumulators.iter().map(Accumulator::memory_size).sum();
         self.memory.resize(self.numbering.memory_size() + keys + states)
     }

@@ -11,7 +11,7 @@ mod groups;
 use std::sync::Arc;
 
 use self::finals::{Finals, Waiting};
-use self::groups::GroupTable;
+use self::groups::{GroupTable, Role};
 use super::Builder;
 use crate::Result;
 use crate::exec::keys::KeyTable;
@@ -30,6 +30,8 @@ struct Aggregation<'q> {
     context: &'q Context<'q>,
     input: &'q RowType,
     keys: &'q [usize],
+    /// Whether anything above reads each key.
+    reads_key: Vec<bool>,
     calls: Vec<(&'q AggregateCall, Arc<dyn Aggregate>)>,
     threads: usize,
 }
@@ -47,13 +49,16 @@ impl<'q> Builder<'q> {
         plan: &'q Plan,
         keys: &'q [usize],
         calls: &'q [AggregateCall],
+        output: &[usize],
     ) -> Result<Stream<'q>> {
         let (context, input) = (self.context, plan.input());
         let bind =
             |call: &'q AggregateCall| Ok((call, input.call_site(&call.call, &context.options.settings).aggregate()?));
         let calls = calls.iter().map(bind).collect::<Result<_>>()?;
         let rows = self.all_columns(input)?;
-        let aggregation = Aggregation { context, input: input.schema(), keys, calls, threads: rows.threads(context) };
+        let reads_key = (0..keys.len()).map(|key| output.contains(&key)).collect();
+        let aggregation =
+            Aggregation { context, input: input.schema(), keys, reads_key, calls, threads: rows.threads(context) };
         Ok(match <[_; 1]>::try_from(Arc::new(aggregation).run(rows)?) {
             Ok([table]) => Stream::of_batches(table.into_batches()?),
             Err(tables) => Stream::of_tasks(
@@ -79,7 +84,7 @@ impl<'q> Aggregation<'q> {
     fn run(self: Arc<Self>, input: Stream<'q>) -> Result<Vec<GroupTable<'q>>> {
         let (finals, states_merge) = (Finals::new(&self), self.unmerging().next().is_none());
         let new_partial = || {
-            let table = (states_merge || self.threads == 1).then(|| GroupTable::new(&self, KeyTable::default()));
+            let table = (states_merge || self.threads == 1).then(|| GroupTable::new(&self, Role::Partial));
             Ok(Partial { table: table.transpose()?, waiting: Waiting::new(self.reserve()) })
         };
         let add = |partial: &mut Partial<'q>, _, rows: Rows| {
@@ -117,7 +122,7 @@ impl<'q> Aggregation<'q> {
         self: &Arc<Self>,
         mut tables: impl Iterator<Item = GroupTable<'q>>,
     ) -> Result<Vec<GroupTable<'q>>> {
-        let mut first = tables.next().map_or_else(|| GroupTable::new(self, KeyTable::default()), Ok)?;
+        let mut first = tables.next().map_or_else(|| GroupTable::new(self, Role::Partial), Ok)?;
         for mut other in tables {
             first.merge(other.take_keys().columns(), &other, (0..other.len()).into())?;
         }

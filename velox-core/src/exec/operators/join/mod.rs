@@ -68,7 +68,8 @@ impl<'q> Builder<'q> {
             left_keys,
             output: output.to_vec(),
             residual,
-            right: table, candidates,
+            right: table,
+            candidates,
             matched: (0..tracked).map(|_| AtomicBool::new(false)).collect(),
         });
         let unmatched = joining.clone();
