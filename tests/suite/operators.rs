@@ -82,7 +82,7 @@ fn endless_session(threads: usize) -> (Session, Arc<Mutex<Option<Cancellation>>>
 }
 
 /// Queries that hold ever more, and the operator that does.
-const HOLDERS: [(&str, &str); 9] = [
+const HOLDERS: [(&str, &str); 10] = [
     ("SELECT n, count(*) FROM t GROUP BY n", "aggregation"),
     ("SELECT count(DISTINCT n), sum(n) FROM t", "aggregation"),
     ("SELECT array_agg(n) FROM t", "aggregation"),
@@ -91,6 +91,7 @@ const HOLDERS: [(&str, &str); 9] = [
     ("SELECT n FROM t ORDER BY n LIMIT 1000000000", "top-N"),
     ("SELECT sum(n) OVER () FROM t", "window"),
     ("SELECT * FROM t a JOIN t b ON a.n = b.n", "hash join"),
+    ("SELECT (SELECT n + 1) FROM t", "correlated subquery"),
     ("SELECT * FROM t a, t b", "cross join"),
 ];
 

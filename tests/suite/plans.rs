@@ -113,3 +113,16 @@ fn a_damaged_plan_is_refused() {
         assert!(matches!(restored(&session, &damaged), Err(velox_core::Error::Invalid(_))), "{place}");
     }
 }
+
+#[test]
+fn a_join_finds_its_keys_in_an_or_and_in_is_not_distinct_from() {
+    let plan = |condition: &str| {
+        session().plan(&format!("SELECT 1 FROM t x, t y WHERE {condition}")).unwrap().explain().unwrap()
+    };
+    assert!(plan("x.a IS NOT DISTINCT FROM y.b").contains("HashJoin"));
+    let either = plan("x.a = y.a AND x.b = 1 AND y.b = 2 OR y.a = x.a AND x.b = 3 AND y.b = 4");
+    for part in ["HashJoin inner on a = a", "Filter (b = 1) OR (b = 3)", "Filter (b = 2) OR (b = 4)"] {
+        assert!(either.contains(part), "{either}");
+    }
+    assert!(!plan("EXISTS (SELECT 1 FROM t z WHERE z.b = x.b) AND x.a = y.a").contains("CrossJoin"));
+}

@@ -63,6 +63,8 @@ fn nesting_past_the_limit_is_refused() {
     statements.push(format!("SELECT 1 FROM {}", list(5_000, ", ", |_| "(VALUES 1)".into())));
     let doubling = list(60, ", ", |n| format!("t{} AS (TABLE t{n} UNION ALL TABLE t{n})", n + 1));
     statements.push(format!("WITH t0 AS (SELECT 1), {doubling} TABLE t60"));
+    let doubling = list(60, ", ", |n| format!("t{} AS (SELECT ROW(x, x) AS x FROM t{n})", n + 1));
+    statements.push(format!("WITH t0 AS (SELECT 1 AS x), {doubling} TABLE t60"));
     for sql in statements {
         assert!(matches!(on_small_stack(&sql), Err(Error::Limit(_))), "{sql:.60}");
     }

@@ -2,8 +2,6 @@
 //!
 //! `VELOX_SEED` picks other cases, and `VELOX_TEST_SECONDS` goes on with new ones for that long.
 
-use std::time::{Duration, Instant};
-
 use velox_core::Error;
 use velox_core::expr::{Expr, ExprRecord, Program};
 use velox_core::function::FunctionKind;
@@ -14,20 +12,15 @@ use super::data::Data;
 use super::generator::Generator;
 use super::{REGISTRY, binder, shown, texts};
 
-fn setting(name: &str) -> u64 {
-    std::env::var(name).map_or(0, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
-}
-
 /// Runs `round` for one seed after another, at least once.
 fn for_seeds(mut round: impl FnMut(&mut Data, u64)) {
-    let (end, mut data) = (Instant::now() + Duration::from_secs(setting("VELOX_TEST_SECONDS")), Data::new());
-    for seed in setting("VELOX_SEED").. {
+    let (mut data, mut last) = (Data::new(), 0);
+    for seed in crate::seeds::seeds() {
         data.rng.seed(seed);
         round(&mut data, seed);
-        if Instant::now() >= end {
-            break;
-        }
+        last = seed;
     }
+    println!("the last seed was {last}");
 }
 
 fn flat_copy(batch: &Batch) -> Batch {

@@ -12,10 +12,7 @@ use velox_testing::{Generator, rows_text};
 
 /// The generators of one test: one, or as many as `VELOX_TEST_SECONDS` has time for.
 fn generators() -> impl Iterator<Item = Generator> {
-    let number = |name| std::env::var(name).map_or(0, |text| text.parse::<u64>().unwrap());
-    let (seed, seconds, start) = (number("VELOX_SEED"), number("VELOX_TEST_SECONDS"), std::time::Instant::now());
-    let rounds = (0..).take_while(move |round| *round == 0 || start.elapsed().as_secs() < seconds);
-    rounds.map(move |round| Generator::new(seed.wrapping_add(round)))
+    crate::seeds::seeds().map(Generator::new)
 }
 
 fn text(session: &Session, query: &str) -> String {

@@ -5,11 +5,11 @@ use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
 
-use velox_core::Result;
 use velox_core::function::aggregate::{Aggregate, GroupStates, Groups, SlidingFrame};
 use velox_core::function::{CallSite, Implementation};
 use velox_core::types::Type;
 use velox_core::vector::{Builder, Flat, Selection, Vector};
+use velox_core::{Error, Result};
 
 /// The least wins.
 type Rank = (i64, i64);
@@ -26,9 +26,27 @@ pub(super) fn implementation() -> Implementation {
 
 struct Choice(Type);
 
-/// It is in no registry, so only the hash aggregation that a selector plans can call it.
-fn never() -> ! {
-    unreachable!("a selector is neither exported nor used over frames")
+/// It is in no registry, so only the hash aggregation that a selector plans calls it.
+fn unsupported<T>() -> Result<T> {
+    Err(Error::Unsupported("a selector outside a hash aggregation".into()))
+}
+
+impl SlidingFrame for Choice {
+    fn push(&mut self, _: &[Vector], _: &Selection) -> Result<()> {
+        unsupported()
+    }
+
+    fn pop(&mut self, _: usize) -> Result<()> {
+        unsupported()
+    }
+
+    fn finish(&mut self) -> Result<Flat> {
+        unsupported()
+    }
+
+    fn memory_size(&self) -> usize {
+        0
+    }
 }
 
 impl Aggregate for Choice {
@@ -41,15 +59,15 @@ impl Aggregate for Choice {
     }
 
     fn to_intermediate(&self, _: &[Vector], _: &Selection) -> Result<Flat> {
-        never()
+        unsupported()
     }
 
     fn over_frames(&self, _: &[Vector], _: &Selection, _: &[Range<u32>]) -> Result<Vector> {
-        never()
+        unsupported()
     }
 
     fn sliding_frame(&self) -> Box<dyn SlidingFrame> {
-        never()
+        Box::new(Self(self.0.clone()))
     }
 }
 
@@ -160,18 +178,18 @@ impl GroupStates for Leaders {
     }
 
     fn merge(&mut self, _: &[u32], _: &Vector, _: &Selection) -> Result<()> {
-        never()
+        unsupported()
     }
 
     fn export(&self, _: Groups<'_>) -> Result<Flat> {
-        never()
+        unsupported()
     }
 
     fn reset(&mut self, _: Groups<'_>) -> Result<()> {
-        never()
+        unsupported()
     }
 
     fn remove_first(&mut self, _: usize) -> Result<()> {
-        never()
+        unsupported()
     }
 }

@@ -1,6 +1,6 @@
 //! Expressions, functions, results, and what is refused.
 
-use crate::{gives, refuses, run};
+use crate::{gives, refuses, run, run_with};
 
 #[test]
 fn expressions_have_their_values() {
@@ -73,6 +73,17 @@ fn mistakes_are_underlined() {
         ("f = (f) => f(f)\nx = f(f)", "nested more than 1000", "f"),
     ] {
         refuses(script, message, place);
+    }
+}
+
+#[test]
+fn values_that_double_in_size_are_refused() {
+    for (doubled, last) in
+        [("[x, x]", "x"), ("{a: x, b: x}", "flow |> map(fn: (r) => if r._value > 1.0 then x else x)")]
+    {
+        let script = format!("x = 1\n{}{last}", format!("x = {doubled}\n").repeat(40));
+        let error = run_with(&script, &Default::default()).unwrap_err().to_string();
+        assert!(error.contains("more than 1000000 nested values"), "{error}");
     }
 }
 
