@@ -25,10 +25,9 @@ use super::{DecimalError, DecimalText, Exact, Formula, MAX_PRECISION, Overflow, 
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct DecimalType<P = (), S = ()> {
-    precision: u8,
-    scale: u8,
-    /// Whether this is in a loop for long decimals. Each loop knows that when it is compiled.
-    is_in_long_loop: bool,
+    /// The precision, the scale, and whether this is in a loop for long decimals, which each loop knows when it
+    /// is compiled. As one word they stay in a register.
+    bytes: u32,
     names: PhantomData<fn() -> (P, S)>,
 }
 
@@ -44,33 +43,33 @@ impl<P, S> DecimalType<P, S> {
 
     #[inline(always)]
     pub(crate) const fn new_unchecked(precision: u8, scale: u8) -> Self {
-        Self { precision, scale, is_in_long_loop: false, names: PhantomData }
+        Self { bytes: precision as u32 | (scale as u32) << 8, names: PhantomData }
     }
 
     #[inline(always)]
     pub(crate) const fn in_long_loop(self, is_in_long_loop: bool) -> Self {
-        Self { is_in_long_loop, ..self }
+        Self { bytes: self.bytes | (is_in_long_loop as u32) << 16, ..self }
     }
 
     #[inline(always)]
     fn evaluate(self, formula: impl Formula, rounding: Rounding) -> Result<i128, Fault> {
-        if self.is_in_long_loop {
-            evaluate_as_long(formula, self.precision, self.scale, rounding)
+        if self.bytes >> 16 != 0 {
+            evaluate_as_long(formula, self.precision(), self.scale(), rounding)
         } else {
-            evaluate(formula, self.precision, self.scale, rounding)
+            evaluate(formula, self.precision(), self.scale(), rounding)
         }
     }
 
     /// The most digits that a value has.
     #[inline(always)]
     pub const fn precision(self) -> u8 {
-        self.precision
+        self.bytes as u8
     }
 
     /// The number of digits after the point.
     #[inline(always)]
     pub const fn scale(self) -> u8 {
-        self.scale
+        (self.bytes >> 8) as u8
     }
 
     /// The exact value of `formula` in this type. Losing a digit on either side is an overflow.
@@ -107,25 +106,25 @@ impl<P, S> DecimalType<P, S> {
     /// Converts the shortest decimal form of `value`, so that 0.19 is exact.
     #[inline]
     pub fn convert_f64(self, value: f64, rounding: Rounding) -> Result<AnyDecimal<P, S>, DecimalError> {
-        Ok(self.with_unscaled(float::from_f64(value, self.scale, rounding)?)?)
+        Ok(self.with_unscaled(float::from_f64(value, self.scale(), rounding)?)?)
     }
 
     /// Converts the shortest decimal form of `value`, so that 0.19 is exact.
     #[inline]
     pub fn convert_f32(self, value: f32, rounding: Rounding) -> Result<AnyDecimal<P, S>, DecimalError> {
-        Ok(self.with_unscaled(float::from_f32(value, self.scale, rounding)?)?)
+        Ok(self.with_unscaled(float::from_f32(value, self.scale(), rounding)?)?)
     }
 
     /// Reads a number such as `-12.5`, `.5` or `1.25e3`, with no space around it.
     #[inline]
     pub fn parse(self, text: &str, rounding: Rounding) -> Result<AnyDecimal<P, S>, DecimalError> {
-        Ok(self.with_unscaled(text::Numeral::read(text.as_bytes())?.unscaled(self.scale, rounding)?)?)
+        Ok(self.with_unscaled(text::Numeral::read(text.as_bytes())?.unscaled(self.scale(), rounding)?)?)
     }
 
     /// The decimal `unscaled / 10^scale`, if it fits the precision.
     #[inline(always)]
     pub fn with_unscaled(self, unscaled: i128) -> Result<AnyDecimal<P, S>, Overflow> {
-        Ok(self.value(within(unscaled, self.precision)?))
+        Ok(self.value(within(unscaled, self.precision())?))
     }
 
     /// The caller has made sure that `unscaled` fits.
@@ -146,7 +145,7 @@ impl<P, S> Copy for DecimalType<P, S> {}
 
 impl<P, S> PartialEq for DecimalType<P, S> {
     fn eq(&self, other: &Self) -> bool {
-        (self.precision, self.scale) == (other.precision, other.scale)
+        (self.precision(), self.scale()) == (other.precision(), other.scale())
     }
 }
 
@@ -154,7 +153,7 @@ impl<P, S> Eq for DecimalType<P, S> {}
 
 impl<P, S> fmt::Debug for DecimalType<P, S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "decimal({},{})", self.precision, self.scale)
+        write!(f, "decimal({},{})", self.precision(), self.scale())
     }
 }
 
@@ -188,13 +187,13 @@ impl<P, S> AnyDecimal<P, S> {
     /// The most digits that a value of this type has.
     #[inline(always)]
     pub const fn precision(self) -> u8 {
-        self.decimal_type.precision
+        self.decimal_type.precision()
     }
 
     /// The number of digits after the point.
     #[inline(always)]
     pub const fn scale(self) -> u8 {
-        self.decimal_type.scale
+        self.decimal_type.scale()
     }
 
     /// The precision and the scale.

@@ -184,7 +184,10 @@ impl Word for i128 {
     }
     #[inline(always)]
     fn div_rem(self, divisor: Self) -> (Self, Self) {
-        let quotient = (self as u128 / (divisor as u128).max(1)) as i128;
+        let quotient = match (u64::try_from(self), u64::try_from(divisor)) {
+            (Ok(dividend), Ok(divisor)) => (dividend / divisor.max(1)).into(),
+            _ => (self as u128 / (divisor as u128).max(1)) as i128,
+        };
         (quotient, self.wrapping_sub(quotient.wrapping_mul(divisor)))
     }
 }
@@ -202,10 +205,6 @@ macro_rules! checked_methods {
         #[inline(always)]
         fn plus(self, other: Self) -> Result<Self, Fault> {
             self.0.checked_add(other.0).map(Self).ok_or(Fault::Overflow)
-        }
-        #[inline(always)]
-        fn times(self, other: Self) -> Result<Self, Fault> {
-            self.0.checked_mul(other.0).map(Self).ok_or(Fault::Overflow)
         }
         #[inline(always)]
         fn negated(self) -> Result<Self, Fault> {
@@ -234,8 +233,15 @@ impl Word for Checked<i128> {
         self.0.is_odd()
     }
     #[inline(always)]
-    fn scale_down(self, exponent: u32, rounding: Rounding) -> Result<Self, Fault> {
+    fn times(self, other: Self) -> Result<Self, Fault> {
         // Most values of a long type are short.
+        match (i64::try_from(self.0), i64::try_from(other.0)) {
+            (Ok(a), Ok(b)) => Ok(Self(i128::from(a) * i128::from(b))),
+            _ => self.0.checked_mul(other.0).map(Self).ok_or(Fault::Overflow),
+        }
+    }
+    #[inline(always)]
+    fn scale_down(self, exponent: u32, rounding: Rounding) -> Result<Self, Fault> {
         match i64::try_from(self.0) {
             Ok(short) if exponent <= 18 && short != i64::MIN => Ok(Self(short.scale_down(exponent, rounding)?.into())),
             _ => divide_by_power(self, exponent, rounding),
@@ -259,6 +265,9 @@ impl Word for Wide {
     }
     fn to_i128(self) -> Result<i128, Fault> {
         self.0.to_i128().ok_or(Fault::Overflow)
+    }
+    fn times(self, other: Self) -> Result<Self, Fault> {
+        self.0.checked_mul(other.0).map(Self).ok_or(Fault::Overflow)
     }
     fn power_of_ten(exponent: u32) -> Result<Self, Fault> {
         match exponent {
