@@ -23,6 +23,7 @@ pub(super) fn merge(ty: &Type, len: usize, mut parts: Vec<(Selection, Vector)>) 
         }
     }
     let nulls = valid.to_nulls();
+    pieces.sort_by_key(|(rows, _)| std::cmp::Reverse(rows.count()));
     Ok(match ty.kind() {
         _ if pieces.is_empty() => Vector::null(ty, len),
         TypeKind::Boolean => {
@@ -50,8 +51,14 @@ pub(super) fn truth(values: &Decoded) -> BooleanBuffer {
     }
 }
 
+/// The first piece is the largest. It is copied whole if that is simple, and the others go over it.
 fn scatter<T: Native>(ty: &Type, len: usize, pieces: &[(Selection, Decoded)], nulls: Option<NullBuffer>) -> Vector {
-    let mut merged = vec![T::default(); len];
+    let largest = &pieces[0].1;
+    let (mut merged, pieces) = match largest.mapping {
+        Mapping::Identity => (largest.base.values::<T>().to_vec(), &pieces[1..]),
+        Mapping::Constant => (vec![largest.base.values::<T>()[0]; len], &pieces[1..]),
+        Mapping::Indices(_) => (vec![T::default(); len], pieces),
+    };
     let mut rows = Vec::new();
     for (selection, values) in pieces {
         selection.write_rows(&mut rows);
@@ -67,9 +74,14 @@ fn scatter<T: Native>(ty: &Type, len: usize, pieces: &[(Selection, Decoded)], nu
 
 /// A dictionary over the values that the pieces use, so that a constant branch is one entry.
 fn interleave(ty: &Type, len: usize, pieces: &[(Selection, Decoded)], nulls: Option<NullBuffer>) -> Vector {
-    let (mut indices, mut entries, mut count) = (vec![0; len], Vec::with_capacity(pieces.len()), 0);
+    let (mut indices, mut entries, mut count) = (vec![0; len], Vec::<Flat>::new(), 0);
     let mut rows = Vec::new();
     for (selection, values) in pieces {
+        // The rows that no piece has written yet refer to the first entry.
+        if entries.is_empty() && matches!(values.mapping, Mapping::Constant) {
+            count += entries.push_mut(values.base.slice(0, 1)).len() as u32;
+            continue;
+        }
         selection.write_rows(&mut rows);
         let used = if values.base.len() <= rows.len() {
             rows.iter().for_each(|row| indices[*row as usize] = count + values.index(*row as usize) as u32);
@@ -84,5 +96,5 @@ fn interleave(ty: &Type, len: usize, pieces: &[(Selection, Decoded)], nulls: Opt
         count += used.len() as u32;
         entries.push(used);
     }
-    Vector::dictionary(indices.into(), nulls, Flat::concat(ty, &entries).into())
+    Vector::wrap(indices.into(), nulls, Flat::concat(ty, &entries).into())
 }
