@@ -1,6 +1,6 @@
 //! Counting and finding in UTF-8, up to 64 bytes at a time and with few branches on the length.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, i8x16, u8x16};
@@ -104,6 +104,23 @@ pub fn offset(text: &str, mut index: usize) -> usize {
     text.len()
 }
 
+/// The bytes of at most `count` characters after the first `skipped`.
+#[inline(always)]
+pub fn range(text: &str, skipped: usize, count: usize) -> Range<usize> {
+    let starts = !continuations(&text.as_bytes()[..text.len().min(BLOCK)]);
+    let last = skipped.saturating_add(count);
+    match (nth_bit(starts, skipped), nth_bit(starts, last)) {
+        (Ok(start), Ok(end)) => start.min(text.len())..end.min(text.len()),
+        _ => far_range(text, skipped, count),
+    }
+}
+
+#[inline(never)]
+fn far_range(text: &str, skipped: usize, count: usize) -> Range<usize> {
+    let start = offset(text, skipped);
+    start..start + offset(&text[start..], count)
+}
+
 /// Where `needle` first occurs, in bytes.
 #[inline(always)]
 pub fn find(text: &str, needle: &str) -> Option<usize> {
@@ -175,6 +192,7 @@ mod tests {
             assert_eq!(count(text), text.chars().count());
             for index in (0..140).chain([500, usize::MAX]) {
                 assert_eq!(offset(text, index), text.char_indices().nth(index).map_or(text.len(), |(at, _)| at));
+                assert_eq!(range(text, index, 9), offset(text, index)..offset(text, index.saturating_add(9)));
             }
             for needle in ["n", " ", "ai", "京", "ii t", "xt, n", "absent"] {
                 assert_eq!(find(text, needle), text.find(needle));

@@ -13,12 +13,7 @@ use super::characters;
 /// ```
 #[vector_udf(total)]
 fn length(texts: Column<'_, &str>) -> Values<i64> {
-    // The lengths of ASCII text are in its views, which a loop this plain reads as fast as memory gives them.
-    Values::new(Flat::from_vec(if texts.vector().is_ascii() {
-        texts.iter().map(|text| text.len() as i64).collect()
-    } else {
-        texts.vector().count_bytes_outside(characters::CONTINUATIONS)
-    }))
+    Values::new(Flat::from_vec(texts.vector().count_bytes_outside(characters::CONTINUATIONS)))
 }
 
 /// How many of `len` units a SQL start position skips. A position outside them skips all.
@@ -39,8 +34,7 @@ fn skipped(start: i64, len: impl FnOnce() -> usize) -> usize {
 /// ```
 #[udf(aliases = ["substring"], total, ascii = ascii_substr)]
 fn substr(text: &str, start: i64, length: i64) -> &str {
-    let rest = substr_to_end(text, start);
-    substring(rest, 0..characters::offset(rest, length.max(0) as usize))
+    substring(text, characters::range(text, skipped(start, || characters::count(text)), length.max(0) as usize))
 }
 
 #[udf(name = "substr", aliases = ["substring"], total, ascii = ascii_substr_to_end)]

@@ -24,16 +24,17 @@ const UNUSED_PER_ROW: usize = 256;
 impl Flat {
     /// For each string, the number of its bytes that are not in the range.
     pub fn count_bytes_outside(&self, range: RangeInclusive<u8>) -> Vec<i64> {
+        if !range.start().is_ascii() && self.is_ascii() {
+            return lengths(bytemuck::cast_slice(self.values::<u128>()));
+        }
         let (text, mut counts) = (self.compact_beyond(UNUSED_PER_ROW), vec![0; self.len()]);
         let (first, span) = (*range.start(), range.end() - range.start());
-        dispatch!(CpuTier::best().simd(), simd => {
-            let marks = Marks::new(
-                &text,
-                #[inline(always)]
-                move |window| (load(simd, window, 0) - first).simd_gt(span),
-            );
-            marks.count(&text, 0, &mut counts, i64::from);
+        let marks = Marks::new(&text, &|bytes, words| {
+            dispatch!(CpuTier::best().simd(), simd => mark(bytes, words, #[inline(always)] move |window| {
+                (load(simd, window, 0) - first).simd_gt(span)
+            }))
         });
+        marks.count(&text, 0, &mut counts, i64::from);
         counts
     }
 
@@ -43,21 +44,17 @@ impl Flat {
         let bytes = needle.needle();
         // A shorter needle tests its last byte again, so that every needle takes the same code.
         let places: [usize; REACH] = std::array::from_fn(|place| place.min(bytes.len() - 1));
-        dispatch!(CpuTier::best().simd(), simd => {
-            let wanted = places.map(|place| bytes[place]);
-            let marks = Marks::new(
-                &text,
-                #[inline(always)]
-                move |window| {
-                    let mut differences = u8x64::splat(simd, 0);
-                    for index in 0..REACH {
-                        differences |= load(simd, window, places[index] % REACH) ^ wanted[index];
-                    }
-                    differences.simd_eq(0)
-                },
-            );
-            marks.count(&text, bytes.len() - 1, &mut found, |count| u8::from(count > 0));
+        let wanted = places.map(|place| bytes[place]);
+        let marks = Marks::new(&text, &|bytes, words| {
+            dispatch!(CpuTier::best().simd(), simd => mark(bytes, words, #[inline(always)] move |window| {
+                let mut differences = u8x64::splat(simd, 0);
+                for index in 0..REACH {
+                    differences |= load(simd, window, places[index] % REACH) ^ wanted[index];
+                }
+                differences.simd_eq(0)
+            }))
         });
+        marks.count(&text, bytes.len() - 1, &mut found, |count| u8::from(count > 0));
         let mut found = bits::packed(&found);
         if bytes.len() > REACH {
             let mut confirmed = vec![0; text.len()];
@@ -68,9 +65,35 @@ impl Flat {
     }
 }
 
+fn lengths(views: &[[u32; 4]]) -> Vec<i64> {
+    let ((blocks, rest), mut lengths) = (views.as_chunks::<16>(), Vec::with_capacity(views.len()));
+    CpuTier::best().run(
+        &mut lengths,
+        #[inline(always)]
+        |lengths| {
+            for block in blocks {
+                block.iter().step_by(4).for_each(|view| prefetch(view.as_ptr().addr() + 2 * READ_AHEAD));
+                lengths.extend_from_slice(&block.map(|[len, ..]| i64::from(len)));
+            }
+        },
+    );
+    lengths.extend(rest.iter().map(|[len, ..]| i64::from(*len)));
+    lengths
+}
+
 #[inline(always)]
 fn load<S: Simd>(simd: S, window: &Window, at: usize) -> u8x64<S> {
     u8x64::from_slice(simd, &window[at..at + 64])
+}
+
+/// Fills each word with the marks of 64 bytes. The bytes go on for [`REACH`] past the last of them.
+#[inline(always)]
+fn mark<S: Simd>(bytes: &[u8], words: &mut [u64], test: impl Fn(&Window) -> mask8x64<S>) {
+    for (number, word) in words.iter_mut().enumerate() {
+        let window: &Window = bytes[number * 64..].first_chunk().expect("the end is padded");
+        prefetch(window.as_ptr().addr() + READ_AHEAD);
+        *word = test(window).to_bitmask().to_le();
+    }
 }
 
 /// A bit for each byte of a vector's views, in which the short strings lie, and of its buffers.
@@ -82,8 +105,7 @@ struct Marks {
 }
 
 impl Marks {
-    #[inline(always)]
-    fn new<S: Simd>(text: &Flat, test: impl Fn(&Window) -> mask8x64<S>) -> Self {
+    fn new(text: &Flat, mark: &dyn Fn(&[u8], &mut [u64])) -> Self {
         let views = bytemuck::cast_slice(text.values::<u128>());
         let haystacks = || [views].into_iter().chain(text.string_buffers().iter().map(Buffer::as_slice));
         let word_count = |haystack: &[u8]| haystack.len() / 64 + 2;
@@ -93,40 +115,50 @@ impl Marks {
             let inner = haystack.len().saturating_sub(REACH) / 64;
             let end = pad::<{ 128 + REACH }>(&haystack[inner * 64..]);
             let (inner_words, end_words) = words[first..][..inner + 2].split_at_mut(inner);
-            for (words, bytes) in [(inner_words, haystack), (end_words, &end[..])] {
-                for (number, word) in words.iter_mut().enumerate() {
-                    let window: &Window = bytes[number * 64..].first_chunk().expect("the end is padded");
-                    prefetch(window.as_ptr().addr() + READ_AHEAD);
-                    *word = test(window).to_bitmask().to_le();
-                }
-            }
+            mark(haystack, inner_words);
+            mark(&end, end_words);
             first += word_count(haystack);
         }
         Self { words, starts }
     }
 
     /// Gives each row the number of marks in its string, without the `spared` last bytes.
-    #[inline(always)]
     fn count<T>(&self, text: &Flat, spared: usize, counts: &mut [T], convert: impl Fn(u32) -> T) {
         /// The bits that one load has at any alignment.
         const PIECE: usize = 56;
         let (bytes, starts): (&[u8], _) = (bytemuck::cast_slice(&self.words), &self.starts[..]);
         let views: &[[u32; 4]] = bytemuck::cast_slice(text.values::<u128>());
-        for (row, (count, &[len, _, buffer, offset])) in counts.iter_mut().zip(views).enumerate() {
-            let is_inline = len as usize <= INLINE;
-            let mut bit = starts[select_unpredictable(is_inline, 0, buffer as usize + 1)]
-                + select_unpredictable(is_inline, row * 16 + 4, offset as usize);
-            let (mut left, mut found) = ((len as usize).saturating_sub(spared), 0);
-            let piece = |bit: usize, len: usize| {
-                let word = u64::from_le_bytes(bytes[bit / 8..bit / 8 + 8].try_into().expect("a word has 8 bytes"));
-                (word >> (bit % 8) & ((1 << len) - 1)).count_ones()
-            };
-            while left > PIECE {
-                (bit, left, found) = (bit + PIECE, left - PIECE, found + piece(bit, PIECE));
-            }
-            *count = convert(found + piece(bit, left));
-        }
+        CpuTier::best().run(
+            counts,
+            #[inline(always)]
+            move |counts| {
+                for (row, (count, &[len, _, buffer, offset])) in counts.iter_mut().zip(views).enumerate() {
+                    let is_inline = len as usize <= INLINE;
+                    let first = starts[select_unpredictable(is_inline, 0, buffer as usize + 1)]
+                        + select_unpredictable(is_inline, row * 16 + 4, offset as usize);
+                    let len = (len as usize).saturating_sub(spared);
+                    *count = convert(if len <= PIECE {
+                        let word = bytes[first / 8..first / 8 + 8].try_into().expect("a word has 8 bytes");
+                        lowest(u64::from_le_bytes(word) >> (first % 8), len)
+                    } else {
+                        let (end, words) = (first + len, &self.words[..]);
+                        let before = |bit: usize| lowest(u64::from_le(words[bit / 64]), bit % 64);
+                        let mut found = before(end);
+                        for word in &words[first / 64..end / 64] {
+                            found += word.count_ones();
+                        }
+                        found - before(first)
+                    });
+                }
+            },
+        );
     }
+}
+
+/// How many of the lowest `len` bits, fewer than 64, are set.
+#[inline(always)]
+fn lowest(word: u64, len: usize) -> u32 {
+    (word & ((1 << len) - 1)).count_ones()
 }
 
 /// The bytes, and then zeros.
@@ -140,6 +172,13 @@ pub(super) fn pad<const N: usize>(bytes: &[u8]) -> [u8; N] {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn ascii_text_is_counted_by_its_views() {
+        let texts = Flat::of((0..40).map(|len| "a".repeat(len)));
+        assert!((0..40).eq(texts.count_bytes_outside(0x80..=0xbf)));
+        assert_eq!(texts.count_bytes_outside(b'a'..=b'z'), [0; 40]);
+    }
 
     #[test]
     fn whole_buffers_agree_with_single_strings() {

@@ -127,15 +127,16 @@ fn leads(bytes: &[u8]) -> BooleanBuffer {
 /// Looking a character up is slow, and text repeats few of them. So this remembers their UTF-8, as words.
 struct Replacements {
     map: fn(char) -> char,
-    recent: Box<[[u32; 2]; 1 << Self::BITS]>,
+    /// By the low 12 bits of a character, which differ within an alphabet.
+    recent: Vec<[u32; 2]>,
     starts: Vec<u32>,
 }
 
 impl Replacements {
-    const BITS: u32 = 11;
+    const ENTRIES: usize = 1 << 12;
 
     fn new(map: fn(char) -> char) -> Self {
-        Self { map, recent: Box::new([[0; 2]; 1 << Self::BITS]), starts: Vec::new() }
+        Self { map, recent: vec![[0; 2]; Self::ENTRIES], starts: Vec::new() }
     }
 
     /// Writes the replacement of each character of `old` outside ASCII to its place in `new`. The bytes
@@ -144,6 +145,7 @@ impl Replacements {
         const PIECE: usize = 8192;
         /// By the high half of a character's first byte, its length and the bits that it has in a word.
         const SHAPES: [(usize, u32); 4] = [(2, 0xffff), (2, 0xffff), (3, 0xff_ffff), (4, u32::MAX)];
+        let recent = &mut self.recent[..Self::ENTRIES];
         for first in (0..old.len()).step_by(PIECE) {
             let (old, new) = (&old[first..], &mut new[first..]);
             let leads = leads(&old[..old.len().min(PIECE)]);
@@ -152,7 +154,8 @@ impl Replacements {
                 let word =
                     u32::from_le_bytes(old[start..].first_chunk().copied().unwrap_or_else(|| pad(&old[start..])));
                 let (len, mask) = SHAPES[word as usize >> 4 & 3];
-                let entry = &mut self.recent[((word & mask).wrapping_mul(0x9e37_79b9) >> (32 - Self::BITS)) as usize];
+                let last_two = word as usize >> (8 * (len - 2));
+                let entry = &mut recent[(last_two & 0x3f) << 6 | last_two >> 8 & 0x3f];
                 if entry[0] != word & mask {
                     let Some(replacement) = replacement(word & mask, len, self.map)? else { continue };
                     *entry = [word & mask, replacement];
