@@ -64,7 +64,8 @@ impl From<i64> for Factor {
 #[udf(name = "multiply", total)]
 fn multiply_by_constant(a: i64, b: Const<Prepared<'_, Factor, i64>>) -> Result<i64, Overflow> {
     let product = a.wrapping_mul(b.value);
-    if a.wrapping_sub(b.least) as u64 <= b.span { Ok(product) } else { Err(Overflow) }
+    // Behind a branch, the compiler would load the factor again for each row.
+    std::hint::select_unpredictable(a.wrapping_sub(b.least) as u64 <= b.span, Ok(product), Err(Overflow))
 }
 
 #[udf(name = "multiply", total)]

@@ -174,15 +174,11 @@ impl DensePass {
         let mut validity: Option<Vec<u64>> = None;
         let mut failed = Vec::new();
         self.ahead.follow(decoded, 1);
-        // Several arguments of a SIMD loop keep enough reads in flight by themselves.
-        let reads_ahead = self.ahead.stream_count() == 1 || self.chunk.is_long && self.ahead.stream_count() > 1;
-        let step = self.rows_per_step(arguments, reads_ahead);
+        let step = self.rows_per_step(arguments);
         self.chunk.statuses.resize(step.max(self.chunk.statuses.len()), 1);
         for start in (0..len).step_by(step) {
             let rows = step.min(len - start);
-            if reads_ahead {
-                self.ahead.fetch(start + 2 * CHUNK..start + 2 * CHUNK + rows);
-            }
+            self.ahead.fetch(start + CHUNK..start + CHUNK + rows);
             let live_rows = live.mask().map(|mask| LiveRows::new(mask, start, rows));
             // SAFETY: the buffer has room for `len` results, and a chunk's offset keeps it aligned.
             let out = unsafe { values.as_mut_ptr().add(start * width) };
@@ -226,14 +222,14 @@ impl DensePass {
     }
 
     /// How many rows one call of the loop computes.
-    fn rows_per_step(&self, Arguments { decoded, live }: &Arguments, reads_ahead: bool) -> usize {
+    fn rows_per_step(&self, Arguments { decoded, live }: &Arguments) -> usize {
         let lies_ready = |lane: &LaneSlot| {
             let Decoded { mapping, base, .. } = &decoded[lane.argument];
             matches!(mapping, Mapping::Identity) && base.kind() != TypeKind::Boolean && lane.validity.is_none()
         };
         let buffered = if self.chunk.is_long { CHUNK / 2 } else { CHUNK };
         match live.is_all() {
-            true if reads_ahead => self.ahead.rows_per_burst().min(buffered),
+            true if !self.ahead.is_idle() => self.ahead.rows_per_burst().min(buffered),
             true if live.len() > CHUNK && !self.chunk.is_long && self.lanes.iter().all(lies_ready) => LONG_CHUNK,
             _ => buffered,
         }

@@ -11,12 +11,13 @@ use crate::vector::{Decoded, Mapping};
 
 const CACHE_LINE: usize = 64;
 
-/// Whether an argument is flat, and part of an allocation too large for the nearer caches. If it is in
+/// Whether an argument is flat, and it or its allocation is too large for the nearer caches. If it is in
 /// one of those, asking for it only costs time.
 fn is_far(argument: &Decoded) -> bool {
+    let values = &argument.base.parts().values;
     matches!(argument.mapping, Mapping::Identity)
         && argument.len > CHUNK
-        && argument.base.parts().values.capacity() >= 2 << 20
+        && (values.len() >= 256 << 10 || values.capacity() >= 2 << 20)
 }
 
 #[derive(Default)]
@@ -42,8 +43,9 @@ impl ReadAhead {
         self.rows_per_step = CHUNK.div_ceil(steps.max(1)).next_multiple_of(8);
     }
 
-    pub fn stream_count(&self) -> usize {
-        self.streams.len()
+    /// Whether no argument is worth fetching.
+    pub fn is_idle(&self) -> bool {
+        self.streams.is_empty()
     }
 
     /// The chunk may lie past the batch's end, where the next batch often is.

@@ -37,6 +37,13 @@ impl Mask {
         Self(bits::read(source, start, len))
     }
 
+    /// As [`Self::read`], if there is a source. `map_or` would stay out of line, without the tile's instructions.
+    #[inline(always)]
+    pub fn read_or(source: Option<&BooleanBuffer>, start: usize, len: usize, otherwise: Self) -> Self {
+        let Some(source) = source else { return otherwise };
+        Self::read(source, start, len)
+    }
+
     /// From bytes that are 0 or 1.
     #[inline(always)]
     pub fn pack(bytes: &[u8]) -> Self {

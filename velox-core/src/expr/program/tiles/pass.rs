@@ -116,7 +116,7 @@ impl Pass<'_> {
             let result = values.as_mut_ptr().wrapping_add(start * width);
             let rows = CHUNK.min(len - start);
             let tile = Tile { start, len: rows, all: Mask::first(rows), result, is_timed: is_timed && start == 0 };
-            self.memory.ahead.start_chunk(start + CHUNK);
+            self.memory.ahead.start_chunk(start + 2 * CHUNK);
             CpuTier::best().run(
                 self,
                 #[inline(always)]
@@ -151,10 +151,10 @@ impl Pass<'_> {
                 unreachable!("each instruction has a cell")
             };
             match instruction.op {
-                TileOp::Rows => cell.bits = self.rows.mask().map_or(tile.all, |mask| Mask::read(mask, start, len)),
+                TileOp::Rows => cell.bits = Mask::read_or(self.rows.mask(), start, len, tile.all),
                 TileOp::Leaf(leaf) => {
                     let values = &self.leaves[leaf];
-                    cell.valid = values.nulls.as_ref().map_or(Mask::ALL, |nulls| Mask::read(nulls.inner(), start, len));
+                    cell.valid = Mask::read_or(values.nulls.as_ref().map(NullBuffer::inner), start, len, Mask::ALL);
                     (cell.is_sound, cell.is_lent) = (values.nulls.is_none(), false);
                     let register = &mut self.memory.registers[instruction.register];
                     match values.mapping {
