@@ -19,14 +19,25 @@ class Case:
         """Whether this is more than a projection."""
         return self.presto.startswith("SELECT")
 
-    def sql(self, dialect: str = "presto") -> str:
-        """The statement, or nothing. DataFusion spells as DuckDB does, and DuckDB as Presto, unless told."""
-        text = self.presto
-        if dialect != "presto" and self.duckdb is not None:
-            text = self.duckdb
+    def spelling(self, dialect: str) -> str:
+        """DataFusion spells as DuckDB does, and DuckDB as Presto, unless told."""
         if dialect == "datafusion" and self.datafusion is not None:
-            text = self.datafusion
+            return self.datafusion
+        return self.presto if dialect == "presto" or self.duckdb is None else self.duckdb
+
+    def sql(self, dialect: str = "presto") -> str:
+        """The statement, or nothing."""
+        text = self.spelling(dialect)
         return text if self.is_query or not text else f"SELECT {text} AS answer FROM orders"
+
+    def in_one_row_of_100(self, otherwise: str) -> "Case":
+        """The same expression under a condition that few rows meet."""
+        presto, duckdb, datafusion = (
+            f"CASE WHEN units <= 2 THEN {self.spelling(dialect)} ELSE {otherwise} END"
+            for dialect in ("presto", "duckdb", "datafusion")
+        )
+        polars = f"pl.when(c.units <= 2).then({self.polars}).otherwise(pl.sql_expr({otherwise!r}))"
+        return Case(presto, polars, duckdb, datafusion)
 
 
 CASES = {
@@ -94,17 +105,24 @@ CASES = {
     ),
 }
 
+PLAIN = list(CASES)
+OTHERWISE = {"arithmetic": "0", "month": "0", "substring": "''", "lower": "''", "like": "false", "parse": "0"}
+RARE = {f"{name}, if": CASES[name].in_one_row_of_100(otherwise) for name, otherwise in OTHERWISE.items()}
+CASES |= RARE
+CASES["try"] = Case("try(id / mod(units, 10))", "c.id // (c.units % 10)", "TRY(id // (units % 10))", "")
+
 SAMPLE = ["arithmetic", "case", "month", "substring", "lower", "parse", "array minimum", "few groups"]
 TEXT = ["length", "lower", "substring", "concat", "like", "json"]
 
 SHAPES = {
-    "plain": (Shape(), list(CASES)),
+    "plain": (Shape(), PLAIN),
+    "1% selected": (Shape(), list(RARE)),
     "50% null": (Shape(null_share=0.5), SAMPLE),
     "99% null": (Shape(null_share=0.99), SAMPLE),
     "long text": (Shape(most_words=120, size=0.1), TEXT),
     "non-Latin text": (Shape(words=tuple(OTHER)), TEXT),
     "large dictionary": (Shape(stores=200_000), ["dictionary"]),
-    "a tenth failing": (Shape(bad_code_share=0.1), ["parse"]),
+    "a tenth failing": (Shape(bad_code_share=0.1), ["parse", "try"]),
     "batches of 100": (Shape(batch_rows=100, size=0.1), SAMPLE),
     "batches of 1": (Shape(batch_rows=1, size=0.005), SAMPLE),
     "ten times the rows": (Shape(size=10), ["arithmetic", "month", "many groups", "join"]),

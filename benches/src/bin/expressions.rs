@@ -1,5 +1,5 @@
-//! Times the expression engine: its fixed costs, chains of cheap functions, and a formula in SQL
-//! operators against the same formula as one function. Each answer is checked first.
+//! Times the expression engine: its fixed costs, chains of cheap functions beside a bare read of their
+//! columns, and a formula in SQL operators against the same formula as one function. Each answer is checked first.
 
 use std::hint::black_box;
 use std::sync::Arc;
@@ -12,25 +12,32 @@ use velox_core::expr::{Binder, Expr, Program};
 use velox_core::function::Registry;
 use velox_core::prelude::*;
 use velox_core::types::{RowType, Type};
+use velox_core::vector::cpu::{CpuTier, prefetch};
 use velox_core::vector::{Batch, Flat, Vector};
+
+// As in the command. It asks for huge pages.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const BATCH_ROWS: usize = 8192;
 
 /// Enough that each column comes from main memory.
 const TABLE_ROWS: usize = 1024 * BATCH_ROWS;
 
-const COLUMNS: [(&str, Type); 6] = [
+const COLUMNS: [(&str, Type); 7] = [
     ("a", Type::BigInt),
     ("b", Type::BigInt),
     ("an", Type::BigInt),
     ("bn", Type::BigInt),
     ("x", Type::Double),
     ("y", Type::Double),
+    ("s", Type::Varchar),
 ];
 
 /// Expressions in postfix notation, so that parsing SQL is not part of what is timed.
-const CHAINS: [(&str, &str); 6] = [
-    ("one call", "a b plus"),
+const CHAINS: [(&str, &str); 7] = [
+    ("addition", "a b plus"),
+    ("length of ASCII text", "s length"),
     ("arithmetic with nulls", "an bn plus bn multiply an minus"),
     ("case", "b 500 gt a b plus a b minus if"),
     ("conjunction", "a 500000000 gt b 500 lt and an bn gt and"),
@@ -59,7 +66,7 @@ fn bind(binder: Binder<'_>, postfix: &str) -> Result<Expr> {
                 let [when, then, otherwise] = pop(3).try_into().expect("three operands");
                 binder.case(vec![(when, then)], Some(otherwise))?
             }
-            ("sqrt" | "negate", ..) => binder.call(word, pop(1))?,
+            ("sqrt" | "negate" | "length", ..) => binder.call(word, pop(1))?,
             _ => binder.call(word, pop(2))?,
         };
         stack.push(expr);
@@ -77,7 +84,11 @@ fn table() -> Result<Batch> {
     let mut arrays =
         vec![integers(1_000_000_000, 0), integers(1000, 0), integers(1_000_000_000, 10), integers(1000, 10)];
     arrays.extend([(); 2].map(|()| Arc::new((0..TABLE_ROWS).map(|_| rng.f64()).collect::<Float64Array>()) as ArrayRef));
-    let columns = arrays.iter().zip(&COLUMNS).map(|(array, (_, ty))| Vector::from_arrow(array, ty));
+    let text = Flat::of((0..TABLE_ROWS).map(|_| &"one to thirty letters of ASCII"[..rng.usize(1..=30)]));
+    // A table in memory finds this out as it loads.
+    assert!(text.is_ascii());
+    let numbers = arrays.iter().zip(&COLUMNS).map(|(array, (_, ty))| Vector::from_arrow(array, ty));
+    let columns = numbers.chain([Ok(text.into())]);
     Ok(Batch::new(columns.collect::<Result<_>>()?, TABLE_ROWS))
 }
 
@@ -103,6 +114,42 @@ fn nanos_per_row(expr: &Expr, batches: &[Batch], repeats: usize) -> Result<f64> 
     Ok(per_batch / batches[0].len() as f64)
 }
 
+/// The nanoseconds per row that it takes only to read, fetching ahead, the numbers or string views that an expression names.
+fn nanos_to_read(postfix: &str, table: &Batch) -> Result<f64> {
+    let named =
+        COLUMNS.iter().zip(table.columns()).filter(|((name, _), _)| postfix.split(' ').any(|word| word == *name));
+    let columns = named.map(|(_, column)| column.flatten()).collect::<Result<Vec<_>>>()?;
+    let mut streams: Vec<&[u64]> = Vec::new();
+    for column in &columns {
+        streams.push(if column.kind().is_string() {
+            bytemuck::cast_slice(column.values::<u128>())
+        } else {
+            column.values()
+        });
+    }
+    let whole = nanos(1, |_| {
+        let mut seen = [0; 64];
+        CpuTier::best().run(
+            &mut seen,
+            #[inline(always)]
+            |seen| {
+                for step in 0..TABLE_ROWS / 64 {
+                    for stream in &streams {
+                        let per_step = stream.len() / (TABLE_ROWS / 64);
+                        for block in stream[step * per_step..][..per_step].as_chunks::<64>().0 {
+                            block.iter().step_by(8).for_each(|word| prefetch(std::ptr::from_ref(word).addr() + 8192));
+                            seen.iter_mut().zip(block).for_each(|(seen, word)| *seen |= word);
+                        }
+                    }
+                }
+            },
+        );
+        black_box(seen);
+        Ok(())
+    })?;
+    Ok(whole / TABLE_ROWS as f64)
+}
+
 fn main() -> Result<()> {
     let (registry, settings) = (Registry::linked()?, Arc::default());
     let (binder, table) = (Binder::new(&registry, &settings), table()?);
@@ -118,14 +165,14 @@ fn main() -> Result<()> {
     println!("{nodes} nodes: one-row batch {:.2} us", nanos_per_row(&expr, &single_rows, 20_000)? / 1000.0);
 
     let batches: Vec<Batch> = (0..TABLE_ROWS).step_by(BATCH_ROWS).map(|start| table.slice(start, BATCH_ROWS)).collect();
-    println!("\n{:<24}{:>14}{:>14}", "ns per row", "from memory", "from cache");
+    println!("\n{:<24}{:>14}{:>14}{:>14}", "ns per row", "from memory", "from cache", "bare read");
     let mut times = Vec::new();
     for (name, postfix) in CHAINS {
         let expr = bind(binder, postfix)?;
         let [memory, cache] =
             [&batches[..], &batches[..1]].map(|batches| nanos_per_row(&expr, batches, TABLE_ROWS / BATCH_ROWS));
         let (memory, cache) = (memory?, cache?);
-        println!("{name:<24}{memory:>14.3}{cache:>14.3}");
+        println!("{name:<24}{memory:>14.3}{cache:>14.3}{:>14.3}", nanos_to_read(postfix, &table)?);
         times.push([memory, cache]);
     }
     if let [.., function, operators] = times[..] {
