@@ -6,9 +6,9 @@ pub use crate::function::CallSite;
 pub use crate::function::argument::{Column, Each, Lambda};
 pub use crate::function::argument::{Const, Local, Prepared, Setup, Shared, Variadic};
 pub use crate::function::mapping::{
-    Any, AnyRow, Array, ArrayWriter, BinaryWriter, Comparable, Entries, Items, Map, MapWriter, Orderable, OwnedAny,
-    OwnedComparable, OwnedOrderable, P1, P2, P3, P4, P5, P6, S1, S2, S3, S4, S5, S6, StringWriter, T1, T2, T3, T4, T5,
-    T6, Writer as _, written,
+    Any, AnyRow, Array, ArrayWriter, BinaryWriter, Comparable, Entries, Items, Key, Map, MapWriter, Orderable,
+    OwnedAny, OwnedComparable, OwnedOrderable, P1, P2, P3, P4, P5, P6, S1, S2, S3, S4, S5, S6, StringWriter, T1, T2,
+    T3, T4, T5, T6, T7, Writer as _, written,
 };
 pub use crate::function::mapping::{Codec, Displayed, Opaque};
 pub use crate::function::mapping::{Number, Value};

@@ -53,8 +53,7 @@ impl Cast {
         Cast::by_vector(from, to, can_fail, move || {
             let (append, target, mut scratch) = (append.clone(), target.clone(), Vec::new());
             move |values: &Flat, live: &Selection, errors: &mut RowErrors| {
-                let mut out = Builder::new(&target, values.len());
-                out.borrow_from(values);
+                let mut out = Builder::for_results(&target, values.len(), &[values]);
                 let mut fail = failing(values, &target, errors);
                 for row in live.iter() {
                     out.pad_to(row);

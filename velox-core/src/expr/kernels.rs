@@ -192,11 +192,9 @@ impl ScalarKernel for Form {
             }
             Form::Row(ty) => Flat::nest(ty, len, None, flats()?, None).into(),
             Form::Array(ty) => {
-                let width = arguments.len();
-                if i32::try_from(width * len).is_err() {
-                    return Err(Error::Limit("the arrays of one batch are limited to 2^31 elements".into()));
-                }
-                let columns = Flat::concat(ty.children().next().expect("an array has elements"), &flats()?);
+                let (width, columns) = (arguments.len(), flats()?);
+                crate::vector::growth::check_joining(&columns)?;
+                let columns = Flat::concat(ty.children().next().expect("an array has elements"), &columns);
                 let by_row = rows.iter().flat_map(|row| (0..width).map(move |column| (column * len + row) as u32));
                 let elements = columns.take(&by_row.collect::<Vec<_>>());
                 let offsets =

@@ -64,7 +64,7 @@ impl CallSite {
                 Reason::Cause(cause) => Error::Function(worded(&cause)),
                 Reason::Worded(error) => error,
             }),
-            Err(payload) => Err(Error::Panic(worded(&super::row_errors::panic_cause(&*payload)))),
+            Err(payload) => Err(super::unwound(&*payload, worded)),
         }
     }
 

@@ -22,7 +22,7 @@ pub use call_site::CallSite;
 pub use definition::{Factory, Function, FunctionId, FunctionKind, Implementation, Origin};
 pub use failure::Failure;
 pub use registry::{Registration, Registry, nearest};
-pub(crate) use row_errors::panic_cause;
+pub(crate) use row_errors::unwound;
 pub use row_errors::{RowError, RowErrors};
 pub use scalar::{Call, DenseKernel, LambdaBody, Lane, LoopKind, ScalarFunction, ScalarKernel};
 pub use settings::Settings;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use crate::Error;
 use crate::types::{Type, TypeKind, comma_separated};
+use crate::vector::growth::refusal;
 use crate::vector::{Selection, Vector};
 
 /// How many characters of an argument a message shows.
@@ -51,14 +52,16 @@ impl RowError {
 
     /// The error of a function that panicked on `row`.
     pub fn panic(function: &'static str, arguments: &[Vector], row: usize, payload: &(dyn Any + Send)) -> Error {
-        let cause = panic_cause(payload);
-        Error::Panic(Self::in_call(function, arguments, row, cause).to_string())
+        refusal(payload, |cause| format!("{function}: {cause}"))
+            .unwrap_or_else(|| unwound(payload, |cause| Self::in_call(function, arguments, row, cause).to_string()))
     }
 }
 
-pub(crate) fn panic_cause(payload: &(dyn Any + Send)) -> String {
+/// The error for what was caught unwinding: a panic, or the refusal of too large a batch.
+pub(crate) fn unwound(payload: &(dyn Any + Send), worded: impl Fn(&str) -> String) -> Error {
     let text = payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));
-    format!("panicked: {}", text.unwrap_or("no message"))
+    refusal(payload, &worded)
+        .unwrap_or_else(|| Error::Panic(worded(&format!("panicked: {}", text.unwrap_or("no message")))))
 }
 
 impl Display for RowError {

@@ -30,5 +30,5 @@ use crate::{Error, Result};
 /// Runs `work`, and turns a panic into an error. Every callback from a host belongs inside it.
 pub fn catch<T, E: From<Error>>(work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
     catch_unwind(AssertUnwindSafe(work))
-        .unwrap_or_else(|payload| Err(Error::Panic(crate::function::panic_cause(&*payload)).into()))
+        .unwrap_or_else(|payload| Err(crate::function::unwound(&*payload, str::to_owned).into()))
 }

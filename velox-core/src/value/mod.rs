@@ -8,4 +8,4 @@ mod uuid;
 
 pub use self::uuid::{InvalidUuid, Uuid};
 pub use json::Json;
-pub use text::substring;
+pub use text::{ascii_text, substring};

@@ -26,8 +26,45 @@ pub fn substring(text: &str, bytes: Range<usize>) -> &str {
     unsafe { text.get_unchecked(start..end) }
 }
 
+/// The bytes as text, if they are ASCII. For up to 64 it is several times faster than `from_utf8`, since loads that
+/// overlap take the place of a loop.
+///
+/// ```
+/// use velox_core::value::ascii_text;
+///
+/// assert_eq!((ascii_text(b"naive"), ascii_text("naïve".as_bytes())), (Some("naive"), None));
+/// ```
+#[inline(always)]
+pub fn ascii_text(bytes: &[u8]) -> Option<&str> {
+    macro_rules! in_four_parts {
+        ($word:ty) => {{
+            const N: usize = size_of::<$word>();
+            let last = bytes.len() - N;
+            let part = |at: usize| bytemuck::pod_read_unaligned::<$word>(&bytes[at..at + N]);
+            (part(0) | part(last.min(N)) | part(last.min(2 * N)) | part(last)) & <$word>::from_ne_bytes([0x80; N]) == 0
+        }};
+    }
+    let is_ascii = match bytes.len() {
+        4..16 => in_four_parts!(u32),
+        16..=64 => in_four_parts!(u128),
+        _ => bytes.is_ascii(),
+    };
+    // SAFETY: ASCII is UTF-8.
+    is_ascii.then(|| unsafe { str::from_utf8_unchecked(bytes) })
+}
+
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_byte_outside_ascii_is_found_anywhere() {
+        for len in 0..70 {
+            for place in 0..=len {
+                let bytes: Vec<_> = (0..len).map(|at| if at == place { 0x80 } else { 0x7f }).collect();
+                assert_eq!(super::ascii_text(&bytes).is_some(), place == len);
+            }
+        }
+    }
+
     #[test]
     #[should_panic(expected = "inside a character")]
     fn a_character_is_never_cut() {

@@ -2,14 +2,17 @@
 
 #![allow(unsafe_code)]
 
-use std::ops::Range;
+mod copy;
 
 use arrow_buffer::{BooleanBufferBuilder, Buffer, MutableBuffer, NullBuffer};
 
+use super::ranges::SLACK;
 use super::string_builder::StringBuilder;
-use super::strings::shift_buffer;
-use super::{Flat, Native, Object, Parts, bits};
+use super::{Flat, Native, Object, Parts, bits, growth};
 use crate::types::{DecimalSpec, Type, TypeKind};
+
+/// The most elements that room is made for on a guess.
+const MAX_EXPECTED: usize = 1 << 18;
 
 /// Builds a [`Flat`] row by row. One non-generic type serves every logical type and depth.
 ///
@@ -21,7 +24,10 @@ pub struct Builder {
     decimal: DecimalSpec,
     len: usize,
     capacity: usize,
-    /// One slot per row, after a leading 0 for offsets. Its own length is set only to grow or finish.
+    /// The most rows that it may grow to.
+    max_len: usize,
+    /// One slot per row, after a leading 0 for offsets, and then room for [`SLACK`] bytes. Its own length is set only
+    /// to grow or finish.
     values: MutableBuffer,
     /// Ascending. A list costs the rows that are not NULL nothing.
     null_rows: Vec<u32>,
@@ -34,7 +40,8 @@ impl Builder {
     /// An empty builder with room for `capacity` rows.
     pub fn new(ty: &Type, capacity: usize) -> Self {
         let (kind, capacity) = (ty.kind(), capacity.min(i32::MAX as usize));
-        let mut values = MutableBuffer::with_capacity((capacity + usize::from(kind.has_offsets())) * kind.width());
+        let slots = capacity + usize::from(kind.has_offsets());
+        let mut values = MutableBuffer::with_capacity(slots * kind.width() + SLACK);
         if kind.has_offsets() {
             values.push(0i32);
         }
@@ -44,12 +51,36 @@ impl Builder {
             decimal: ty.stored_decimal(),
             len: 0,
             capacity,
+            max_len: i32::MAX as usize,
             values,
             null_rows: Vec::new(),
             children: ty.children().map(|child| Builder::new(child, capacity)).collect(),
             strings: StringBuilder::default(),
             objects: Vec::new(),
         }
+    }
+
+    /// A builder for what a function makes of `inputs`. It shares their strings, and refuses to grow far beyond them.
+    pub(crate) fn for_results(ty: &Type, rows: usize, inputs: &[&Flat]) -> Self {
+        let mut builder = Self::new(ty, rows);
+        if builder.kind.is_string() || !builder.children.is_empty() {
+            builder.limit_to(growth::allowance(inputs));
+            inputs.iter().for_each(|input| builder.borrow_from(input));
+        }
+        if builder.kind.has_offsets() {
+            // Most such results are about as large as their arguments, and growing copies.
+            let nested = inputs.iter().filter(|input| input.kind().has_offsets());
+            let elements = nested.map(|input| (input.offsets()[input.len()] - input.offsets()[0]) as usize);
+            let expected = elements.sum::<usize>().min(MAX_EXPECTED);
+            builder.children.iter_mut().for_each(|child| child.reserve(expected));
+        }
+        builder
+    }
+
+    fn limit_to(&mut self, bytes: usize) {
+        self.max_len = growth::rows_within(bytes, self.kind).max(self.capacity);
+        self.strings.allowance = Some(bytes);
+        self.children.iter_mut().for_each(|child| child.limit_to(bytes));
     }
 
     /// The type being built.
@@ -106,11 +137,14 @@ impl Builder {
 
     #[cold]
     fn grow(&mut self, rows: usize) {
-        assert!(rows <= i32::MAX as usize - self.len, "a vector is limited to 2^31 rows or elements");
-        self.capacity = (self.len + rows).max(self.capacity * 2).clamp(8, i32::MAX as usize);
+        if rows > self.max_len - self.len {
+            assert!(self.strings.allowance.is_some(), "a vector is limited to 2^31 rows or elements");
+            growth::refuse();
+        }
+        self.capacity = (self.len + rows).max(self.capacity * 2).max(8).min(self.max_len);
         // SAFETY: the slots of the first `len` rows are written.
         unsafe { self.values.set_len(self.byte_len()) };
-        self.values.reserve((self.capacity - self.len) * self.kind.width());
+        self.values.reserve((self.capacity - self.len) * self.kind.width() + SLACK);
     }
 
     /// Appends a number, or a boolean as a byte.
@@ -126,16 +160,20 @@ impl Builder {
         self.len += 1;
     }
 
-    /// Appends stored numbers.
-    #[inline]
-    pub(crate) fn extend_numbers<T: Native>(&mut self, values: impl ExactSizeIterator<Item = T>) {
+    /// Appends up to `count` stored numbers.
+    #[inline(always)]
+    pub(crate) fn extend_numbers<T: Native>(&mut self, count: usize, values: impl Iterator<Item = T>) {
         assert!(self.kind.is_number() && size_of::<T>() == self.kind.width());
-        self.extend_slots(values);
+        self.extend_up_to(count, values);
     }
 
     #[inline(always)]
     fn extend_slots<T: Native>(&mut self, values: impl ExactSizeIterator<Item = T>) {
-        let count = values.len();
+        self.extend_up_to(values.len(), values);
+    }
+
+    #[inline(always)]
+    fn extend_up_to<T: Native>(&mut self, count: usize, values: impl Iterator<Item = T>) {
         self.reserve(count);
         let first = self.len + usize::from(self.kind.has_offsets());
         let slots = self.values.as_mut_ptr().cast::<T>();
@@ -207,7 +245,7 @@ impl Builder {
     }
 
     /// Appends the array, map or row whose parts were appended to the children.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn close_row(&mut self) {
         if self.kind.has_offsets() {
             let end = i32::try_from(self.children[0].len).expect("a batch is limited to 2^31 elements");
@@ -233,7 +271,13 @@ impl Builder {
     #[inline]
     pub fn push_null(&mut self) {
         self.null_rows.push(self.len as u32);
-        self.pad_to(self.len + 1);
+        if !self.children.is_empty() {
+            return self.pad_to(self.len + 1);
+        }
+        self.reserve(1);
+        // SAFETY: the slack has room for the widest slot.
+        unsafe { self.values.as_mut_ptr().add(self.len * self.kind.width()).cast::<u128>().write_unaligned(0) };
+        self.len += 1;
     }
 
     /// Appends rows that the caller will make NULL, until there are `len`.
@@ -263,96 +307,6 @@ impl Builder {
         while self.null_rows.pop_if(|row| *row as usize >= len).is_some() {}
         let closed = self.closed_children();
         self.children.iter_mut().for_each(|child| child.truncate(closed));
-    }
-
-    /// Appends one row of a vector of the same type.
-    #[inline]
-    pub fn push_from(&mut self, source: &Flat, row: usize) {
-        if source.kind() == self.kind && !source.is_null(row) {
-            match self.kind {
-                TypeKind::BigInt | TypeKind::Double => {
-                    // SAFETY: the kind is eight bytes wide.
-                    return unsafe { self.push_unchecked(source.values::<u64>()[row]) };
-                }
-                TypeKind::Integer | TypeKind::Real => {
-                    // SAFETY: the kind is four bytes wide.
-                    return unsafe { self.push_unchecked(source.values::<u32>()[row]) };
-                }
-                TypeKind::Varchar | TypeKind::Varbinary => {
-                    let shift = self.strings.adopt(source.parts().strings.as_ref().expect("strings have buffers"));
-                    // SAFETY: the view is now of this builder's buffers.
-                    return unsafe { self.push_unchecked(shift_buffer(source.values::<u128>()[row], shift)) };
-                }
-                _ => {}
-            }
-        }
-        self.extend_from(source, row..row + 1);
-    }
-
-    /// Appends rows of a vector of the same type. Strings are shared, not copied.
-    pub fn extend_from(&mut self, source: &Flat, rows: Range<usize>) {
-        if source.kind() == TypeKind::Unknown {
-            return rows.for_each(|_| self.push_null());
-        }
-        assert!(self.kind == source.kind(), "cannot append {} to {}", source.ty(), self.ty);
-        if let Some(nulls) = source.nulls() {
-            let placed = rows.clone().zip(self.len as u32..);
-            self.null_rows.extend(placed.filter(|(row, _)| nulls.is_null(*row)).map(|(_, placed)| placed));
-        }
-        match self.kind {
-            TypeKind::Boolean => self.extend_slots(rows.map(|row| u8::from(source.bit(row)))),
-            TypeKind::Varchar | TypeKind::Varbinary => {
-                let shift = self.strings.adopt(source.parts().strings.as_ref().expect("strings have buffers"));
-                self.extend_slots(source.values::<u128>()[rows].iter().map(|view| shift_buffer(*view, shift)));
-            }
-            TypeKind::Array | TypeKind::Map => {
-                let offsets = &source.offsets()[rows.start..=rows.end];
-                let shift = self.closed_children() as i32 - offsets[0];
-                self.extend_children(source, offsets[0] as usize..offsets[rows.len()] as usize);
-                self.extend_slots(offsets[1..].iter().map(|end| end + shift));
-            }
-            TypeKind::Row => {
-                self.extend_children(source, rows.clone());
-                self.reserve(rows.len());
-                self.len += rows.len();
-            }
-            TypeKind::Opaque => rows.for_each(|row| match source.object(row) {
-                Some(object) => self.push_object(object.clone()),
-                None => self.pad_to(self.len + 1),
-            }),
-            kind => match kind.width() {
-                1 => self.extend_slots(source.values::<u8>()[rows].iter().copied()),
-                2 => self.extend_slots(source.values::<u16>()[rows].iter().copied()),
-                4 => self.extend_slots(source.values::<u32>()[rows].iter().copied()),
-                8 => self.extend_slots(source.values::<u64>()[rows].iter().copied()),
-                _ => self.extend_slots(source.values::<u128>()[rows].iter().copied()),
-            },
-        }
-    }
-
-    fn extend_children(&mut self, source: &Flat, rows: Range<usize>) {
-        assert_eq!(self.children.len(), source.children().len());
-        for (child, source) in self.children.iter_mut().zip(source.children()) {
-            child.extend_from(source, rows.clone());
-        }
-    }
-
-    /// Appends one row of a vector of the same type, with its own copy of any string.
-    pub fn push_copy_of(&mut self, source: &Flat, row: usize) {
-        match source.kind() {
-            _ if source.is_null(row) => self.push_null(),
-            kind if kind != self.kind => panic!("cannot append {} to {}", source.ty(), self.ty),
-            // SAFETY: the kinds are the same, so the bytes are valid here.
-            TypeKind::Varchar | TypeKind::Varbinary => unsafe { self.push_copied(source.bytes(row)) },
-            kind @ (TypeKind::Array | TypeKind::Map | TypeKind::Row) => {
-                let items = if kind.has_offsets() { source.range(row) } else { row..row + 1 };
-                for (child, source) in self.children.iter_mut().zip(source.children()) {
-                    items.clone().for_each(|item| child.push_copy_of(source, item));
-                }
-                self.close_row();
-            }
-            _ => self.push_from(source, row),
-        }
     }
 
     /// The bytes held so far.

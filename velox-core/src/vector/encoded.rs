@@ -211,7 +211,7 @@ impl Vector {
     pub fn flatten(&self) -> Result<Flat> {
         match self {
             Vector::Flat(flat) => Ok(flat.clone()),
-            _ => Ok(self.decode(&Selection::all(self.len()))?.flatten()),
+            _ => super::growth::refusing(|| Ok(self.decode(&Selection::all(self.len()))?.flatten())),
         }
     }
 

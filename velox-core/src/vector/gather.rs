@@ -29,17 +29,12 @@ impl Flat {
     }
 
     /// The given rows, in the given order. Strings are shared, not copied.
+    ///
+    /// Repeating arrays by more than 1 GiB unwinds as a panic does, and ends a query with [`Error::Limit`](crate::Error).
     pub fn take(&self, rows: &[u32]) -> Flat {
         let kind = self.kind();
         if kind.has_offsets() {
-            if let Some(taken) = self.without_empty_rows(rows) {
-                return taken;
-            }
-            let mut builder = Builder::new(self.ty(), rows.len());
-            for run in rows.chunk_by(|row, next| row.wrapping_add(1) == *next) {
-                builder.extend_from(self, run[0] as usize..run[0] as usize + run.len());
-            }
-            return builder.finish();
+            return self.without_empty_rows(rows).unwrap_or_else(|| self.take_containers(rows));
         }
         let values = match kind.width() {
             0 => Buffer::default(),
@@ -63,12 +58,17 @@ impl Flat {
     /// The given arrays or maps around the same children, if they leave out only rows that hold nothing, as
     /// dropping NULLs does.
     fn without_empty_rows(&self, rows: &[u32]) -> Option<Flat> {
-        let offsets = self.offsets();
-        let ends = rows.iter().map(|row| offsets[*row as usize + 1]);
-        let starts = rows.iter().map(|row| offsets[*row as usize]).chain([offsets[self.len()]]);
-        let kept = [offsets[0]].into_iter().chain(ends);
-        (rows.len() < self.len() && kept.clone().eq(starts)).then(|| {
-            let offsets = arrow_buffer::OffsetBuffer::new(kept.collect());
+        let (offsets, first) = (self.offsets(), *rows.first().filter(|_| rows.len() < self.len())?);
+        let (mut end, mut gaps) = (offsets[first as usize], 0);
+        let mut kept = Vec::with_capacity(rows.len() + 1);
+        kept.push(end);
+        kept.extend(rows.iter().map(|row| {
+            gaps |= std::mem::replace(&mut end, offsets[*row as usize + 1]) ^ offsets[*row as usize];
+            end
+        }));
+        (gaps == 0 && kept[0] == offsets[0] && end == offsets[self.len()]).then(|| {
+            // SAFETY: each row starts where the last one ended, so the offsets ascend as the vector's own do.
+            let offsets = unsafe { arrow_buffer::OffsetBuffer::new_unchecked(kept.into()) };
             Flat::nest(self.ty(), rows.len(), Some(offsets), self.children().to_vec(), take_nulls(self.nulls(), rows))
         })
     }

@@ -9,12 +9,13 @@ use std::sync::Arc;
 use arrow_buffer::Buffer;
 use hashbrown::HashMap;
 
+use super::growth::{allowance, refuse};
 use super::slices::{BLOCK, Span, find_sources, make_views, no_source};
 use super::strings::{INLINE, is_long, make_view, view_from_start};
 use super::{Flat, StringBuffers};
 
-/// A full heap is closed, so that offsets stay within an `i32`.
-const HEAP_LIMIT: usize = 1 << 30;
+/// A full heap is closed, so that offsets stay within an `i32`, and is charged to the allowance.
+const HEAP_LIMIT: usize = 1 << 28;
 
 /// Set in the length of a view that has only its place so far. Loading bytes that were just stored
 /// piece by piece stalls the CPU, so their views are completed at the end.
@@ -25,6 +26,8 @@ pub(crate) struct StringBuilder {
     /// Where new strings are written. It becomes buffer `heap_number`.
     pub heap: Vec<u8>,
     heap_number: u32,
+    /// The bytes that further heaps may take, if that is limited.
+    pub allowance: Option<usize>,
     /// The buffers after the first, which is the first heap.
     later: Vec<Buffer>,
     first: Option<Buffer>,
@@ -43,6 +46,13 @@ pub(crate) struct StringBuilder {
 }
 
 impl StringBuilder {
+    /// As [`Builder::for_results`](super::Builder::for_results).
+    pub fn for_results(inputs: &[&Flat]) -> Self {
+        let mut strings = Self { allowance: Some(allowance(inputs)), ..Self::default() };
+        inputs.iter().for_each(|input| strings.borrow_from(input));
+        strings
+    }
+
     pub fn borrow_from(&mut self, input: &Flat) {
         if input.kind().is_string() && input.parts().values.len() > self.lent_views.len() {
             self.lent_views = input.parts().values.clone();
@@ -183,6 +193,7 @@ impl StringBuilder {
     #[cold]
     fn open_another_heap(&mut self) {
         assert!(self.heap.len() <= i32::MAX as usize - INLINE, "a string is limited to 1 GiB");
+        self.allowance = self.allowance.map(|left| left.checked_sub(self.heap.len()).unwrap_or_else(|| refuse()));
         self.close_heap();
         self.later.push(Buffer::default());
         self.heap_number = self.later.len() as u32;

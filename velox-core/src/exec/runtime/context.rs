@@ -123,8 +123,10 @@ pub(super) fn spawn<'s, T: Send + 's>(
 /// Turns a panic, perhaps of a user's table or sink, into the query's error.
 pub(in crate::exec) fn catching<T, E: From<Error>>(work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
-        let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
-        Err(Error::Panic(format!("the query panicked: {}", text.unwrap_or("no message"))).into())
+        Err(match crate::function::unwound(&*payload, str::to_owned) {
+            Error::Panic(cause) => Error::Panic(format!("the query {cause}")).into(),
+            refusal => refusal.into(),
+        })
     })
 }
 

@@ -13,6 +13,7 @@ use super::{Arg, Arguments, Input, Role};
 use crate::function::mapping::{Array, Read, Reject, TypeAnalysis};
 use crate::function::{Call, CallSite, LambdaBody, Parameter, RowErrors, TypePattern};
 use crate::types::{FunctionType, Type};
+use crate::vector::growth::refusing;
 use crate::vector::{Flat, Selection, Vector};
 use crate::{Error, Result};
 
@@ -114,7 +115,7 @@ impl LambdaCall<'_> {
             return Ok(Flat::nulls_of(&self.ty.returns, rows.len()));
         }
         let arguments: Vec<_> = arguments.iter().cloned().map(Vector::Flat).collect();
-        let mut results = self.body.call(&arguments, parents, rows, errors)?.decode(rows)?.flatten();
+        let mut results = refusing(|| Ok(self.body.call(&arguments, parents, rows, errors)?.decode(rows)?.flatten()))?;
         if !errors.is_empty() && results.len() == rows.len() {
             // The evaluator leaves any value in a failed row, which a function must not take for a verdict.
             let succeeded = Selection::all(rows.len()).difference(&errors.rows(rows.len()));

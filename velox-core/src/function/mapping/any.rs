@@ -6,7 +6,6 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
-use std::mem::discriminant;
 
 use super::{Cause, Read, Reject, Source, TypeAnalysis, Unnamed, Variable, Write};
 use crate::function::TypePattern;
@@ -42,12 +41,8 @@ impl<'a, T, const NEEDS: u8> Any<'a, T, NEEDS> {
     #[inline]
     pub fn at(vector: &'a Flat, row: usize) -> Option<Self> {
         assert!(row < vector.len());
-        (!vector.is_null(row)).then(|| Self::new(vector, row))
-    }
-
-    #[inline(always)]
-    fn new(vector: &'a Flat, row: usize) -> Self {
-        Self { vector, row, word: if NEEDS > 0 { vector.word(row) } else { None }, variable: PhantomData }
+        let word = if NEEDS > 0 { vector.word(row) } else { None };
+        (!vector.is_null(row)).then_some(Self { vector, row, word, variable: PhantomData })
     }
 
     /// The logical type.
@@ -88,14 +83,25 @@ impl<T, const NEEDS: u8> fmt::Debug for Any<'_, T, NEEDS> {
     }
 }
 
+// These two are out of line, so that the way of words is small enough to be in line.
+#[inline(never)]
+fn equals_slowly(vector: &Flat, row: usize, other: &Flat, other_row: usize) -> bool {
+    vector.equals(row, other, other_row)
+}
+
+#[inline(never)]
+fn hash_slowly(vector: &Flat, row: usize, state: &mut impl Hasher) {
+    vector.hash(row, state);
+}
+
 macro_rules! equality {
     ($($Value:ident)*) => {$(
         impl<T> PartialEq for $Value<'_, T> {
-            #[inline]
+            #[inline(always)]
             fn eq(&self, other: &Self) -> bool {
                 match (self.word, other.word) {
                     (Some(word), Some(other)) => word.ordered == other.ordered,
-                    _ => self.vector.equals(self.row, other.vector, other.row),
+                    _ => equals_slowly(self.vector, self.row, other.vector, other.row),
                 }
             }
         }
@@ -107,7 +113,7 @@ macro_rules! equality {
             fn hash<H: Hasher>(&self, state: &mut H) {
                 match self.word {
                     Some(word) => word.hash(state),
-                    None => self.vector.hash(self.row, state),
+                    None => hash_slowly(self.vector, self.row, state),
                 }
             }
         }
@@ -149,7 +155,9 @@ unsafe impl<T: Variable, const NEEDS: u8> TypeAnalysis for Any<'_, T, NEEDS> {
 unsafe impl<'a, T: Variable, const NEEDS: u8> Read<'a> for Any<'a, T, NEEDS> {
     #[inline(always)]
     unsafe fn read<const LANES: bool>(source: Source<'a>, row: usize) -> Result<Self, Reject> {
-        Ok(Self::new(source.vector, row))
+        // SAFETY: the form is the source's own, and the row exists.
+        let word = source.words.filter(|_| NEEDS > 0).map(|form| unsafe { form.read(source.values, row) });
+        Ok(Self { vector: source.vector, row, word, variable: PhantomData })
     }
 }
 
@@ -157,22 +165,7 @@ unsafe impl<'a, T: Variable, const NEEDS: u8> Read<'a> for Any<'a, T, NEEDS> {
 unsafe impl<T: Variable, const NEEDS: u8> Write for Any<'_, T, NEEDS> {
     #[inline(always)]
     unsafe fn write(self, out: &mut Builder, _: &mut Cause) {
-        assert_same_type(self.vector, out);
-        out.push_from(self.vector, self.row);
-    }
-}
-
-/// Only a value that did not come from the call's arguments can fail this.
-#[inline(always)]
-pub(crate) fn assert_same_type(source: &Flat, out: &Builder) {
-    #[cold]
-    fn assert_relabels(from: &Type, to: &Type) {
-        assert!(from.relabels_to(to), "a value of {from} was returned as {to}");
-    }
-    let (from, to) = (source.ty(), out.ty());
-    let is_plain =
-        matches!(from, Type::Integer | Type::BigInt | Type::Real | Type::Double | Type::Varchar | Type::Date);
-    if !((is_plain && discriminant(from) == discriminant(to)) || from == to) {
-        assert_relabels(from, to);
+        // SAFETY: an `Any` is a row that exists, and is not NULL.
+        unsafe { out.push_value(self.vector, self.row) }
     }
 }

@@ -2,7 +2,6 @@
 
 #![allow(unsafe_code)]
 
-use super::any::assert_same_type;
 use super::{Any, Cause, TypeAnalysis, Write};
 use crate::function::TypePattern;
 use crate::function::signature::Constraint;
@@ -35,10 +34,7 @@ unsafe impl<'a, I: Iterator<Item = Option<Any<'a>>>> Write for AnyRow<I> {
             match self.0.next().map(|value| value.map(Any::location)) {
                 None => return cause.set(&MISMATCH),
                 Some(None) => field.push_null(),
-                Some(Some((vector, row))) => {
-                    assert_same_type(vector, field);
-                    field.push_from(vector, row);
-                }
+                Some(Some((vector, row))) => field.push_from(vector, row),
             }
         }
         if self.0.next().is_some() { cause.set(&MISMATCH) } else { out.close_row() }

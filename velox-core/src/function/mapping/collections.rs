@@ -29,9 +29,10 @@ fn write_each<T>(
     cause: &mut Cause,
     mut write: impl FnMut(T, &mut [Builder], &mut Cause),
 ) {
+    let first = out.closed_children();
     let children = out.children();
-    for (count, item) in items.enumerate() {
-        if count == MAX_ITEMS {
+    for (count, item) in (children[0].len().saturating_sub(first)..).zip(items) {
+        if count >= MAX_ITEMS {
             cause.set(&format_args!("the result has more than {MAX_ITEMS} elements"));
         }
         write(item, children, cause);
@@ -56,7 +57,11 @@ unsafe impl<I: Iterator<Item: Write>> Write for Items<I> {
     const CAN_FAIL: bool = true;
 
     #[inline(always)]
-    unsafe fn write(self, out: &mut Builder, cause: &mut Cause) {
+    unsafe fn write(mut self, out: &mut Builder, cause: &mut Cause) {
+        if let count @ 1..=MAX_ITEMS = self.0.size_hint().0 {
+            // SAFETY: as the caller promised.
+            unsafe { Write::write_many(&mut self.0, count, &mut out.children()[0]) };
+        }
         // SAFETY: as the caller promised.
         write_each(self.0, out, cause, |item, children, cause| unsafe { item.write(&mut children[0], cause) });
     }

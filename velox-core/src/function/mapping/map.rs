@@ -7,7 +7,7 @@ use std::fmt;
 use std::iter::Zip;
 
 use super::raw::may_reject_any;
-use super::{Array, Cause, Elements, Entries, Read, Reject, Source, TypeAnalysis, Write};
+use super::{Array, Cause, Elements, Entries, Key, Read, Reject, Source, TypeAnalysis, Write};
 use crate::function::TypePattern;
 use crate::vector::{Builder, Flat};
 
@@ -65,6 +65,12 @@ impl<'a, K: Read<'a>, V: Read<'a>> Map<'a, K, V> {
         K: PartialEq<Q>,
     {
         self.values.get(self.keys.iter().position(|known| known == key)?)
+    }
+
+    /// As [`Self::get`], and several times faster, for the types that are a [`Key`].
+    #[inline(always)]
+    pub fn lookup(&self, key: impl Key<Shape = K::Shape>) -> Option<V> {
+        self.values.get(self.keys.position(key)?)
     }
 }
 

@@ -45,6 +45,11 @@ macro_rules! stored_as {
             }
 
             #[inline(always)]
+            unsafe fn write_many(values: &mut impl Iterator<Item = Self>, count: usize, out: &mut Builder) {
+                out.extend_numbers::<$stored>(count, values.map($into));
+            }
+
+            #[inline(always)]
             fn into_lane(self, _: DecimalSpec, _: impl FnOnce(&dyn Display)) -> LaneValue {
                 LaneValue::of($bits($into(self)) as u128)
             }

@@ -8,7 +8,7 @@ use super::{LaneKind, LaneValue};
 use crate::function::TypePattern;
 use crate::types::DecimalSpec;
 use crate::value::number::DecimalType;
-use crate::vector::{Builder, Flat, StringReader};
+use crate::vector::{Builder, Flat, StringReader, WordForm};
 
 /// A Rust type that stands for a SQL type.
 ///
@@ -127,6 +127,14 @@ pub unsafe trait Write: TypeAnalysis + Sized {
     /// The pattern admits the builder's type.
     unsafe fn write(self, out: &mut Builder, cause: &mut Cause);
 
+    /// Appends up to `count` of the values at once, if that is faster than one by one.
+    ///
+    /// # Safety
+    /// As for [`Self::write`].
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn write_many(_values: &mut impl Iterator<Item = Self>, _count: usize, _out: &mut Builder) {}
+
     /// The value for a lane. `decimal` is the result's type, if that is a decimal. `fail` gets the cause of a failure.
     #[inline(always)]
     fn into_lane(self, _decimal: DecimalSpec, _fail: impl FnOnce(&dyn Display)) -> LaneValue {
@@ -182,6 +190,7 @@ pub struct Source<'a> {
     pub(crate) decimal: DecimalSpec,
     /// Whether a lane of `AnyDecimal` is 16 bytes wide and not 8, whatever the precision.
     pub(crate) has_long_lane: bool,
+    pub(crate) words: Option<WordForm>,
     /// The values of the first child. Null if there is none, or if it has a NULL.
     pub(crate) elements: *const u8,
 }
@@ -204,6 +213,7 @@ impl<'a> Source<'a> {
             validity_offset: nulls.map_or(0, |nulls| nulls.offset()),
             decimal: vector.ty().stored_decimal(),
             has_long_lane: false,
+            words: WordForm::of(vector.ty()),
         }
     }
 

@@ -214,7 +214,15 @@ impl<T: TypeAnalysis> ArrayWriter<T> {
     /// Appends each element.
     #[inline(always)]
     pub fn extend(&mut self, elements: impl IntoIterator<Item: Write<Shape = T::Shape>>) {
-        elements.into_iter().for_each(|element| self.push(element));
+        let mut elements = elements.into_iter();
+        let count = elements.size_hint().0;
+        if count > 0 {
+            // SAFETY: the elements have the shape of `T`, which the child was made for.
+            unsafe { Write::write_many(&mut elements, count, &mut self.handle.parts().0.children()[0]) };
+        }
+        for element in elements {
+            self.push(element);
+        }
     }
 
     /// Appends the elements of an array, all at once.
@@ -234,7 +242,7 @@ impl<T: Number> ArrayWriter<T> {
     /// Appends numbers, all at once.
     #[inline]
     pub fn extend_from_slice(&mut self, numbers: &[T]) {
-        self.handle.parts().0.children()[0].extend_numbers(numbers.iter().copied());
+        self.handle.parts().0.children()[0].extend_numbers(numbers.len(), numbers.iter().copied());
     }
 }
 

@@ -173,9 +173,9 @@ impl RowKernel {
         self.last_loop = if ascii.is_some() { LoopKind::AsciiRows } else { LoopKind::Rows };
         let (loops, stored) = ascii.unwrap_or((self.function.loops, self.function.declaration.stored));
 
+        let inputs: Vec<_> = arguments.decoded.iter().map(|argument| &argument.base).collect();
         let mut results =
-            RowResults::new(site.return_type(), stored, live.count(), errors.is_quiet(), &mut self.leftovers);
-        arguments.decoded.iter().for_each(|argument| results.borrow_from(&argument.base));
+            RowResults::new(site.return_type(), stored, live.count(), &inputs, errors.is_quiet(), &mut self.leftovers);
         let (mut runs, ahead) = (self.feed.runs(arguments), StringsAhead::new(&arguments.decoded));
         let rows = runs.rows();
         let outcome = catch_unwind(AssertUnwindSafe(|| {

@@ -1,11 +1,12 @@
 //! The check that a function's maps have distinct keys, none of them NULL.
 
 use std::hash::{BuildHasher, Hasher};
+use std::ops::Range;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-use crate::types::TypeKind;
-use crate::vector::{Flat, Selection};
+use crate::types::{Type, TypeKind};
+use crate::vector::{Flat, Selection, WordForm};
 
 /// Up to this many keys, comparing all pairs beats hashing.
 const FEW_KEYS: usize = 8;
@@ -16,11 +17,14 @@ pub(crate) fn fail_invalid_maps(values: Flat, fail: &mut dyn FnMut(usize, String
         return values;
     }
     let mut seen = HashTable::new();
-    let failed = (0..values.len()).filter_map(|row| {
+    let failed = suspects(&values).into_iter().filter_map(|row| {
         fail(row, fault(&values, row, &mut seen)?);
         Some(row)
     });
     let failed = Selection::from_rows(values.len(), failed);
+    if failed.is_none() {
+        return values;
+    }
     values.with_nulls(Selection::all(values.len()).difference(&failed).to_nulls().as_ref())
 }
 
@@ -46,11 +50,8 @@ fn fault(values: &Flat, row: usize, seen: &mut HashTable<usize>) -> Option<Strin
     children.find_map(|child| rows.clone().find_map(|row| fault(child, row, seen)))
 }
 
-fn repeated(keys: &Flat, mut rows: std::ops::Range<usize>, seen: &mut HashTable<usize>) -> Option<usize> {
+fn repeated(keys: &Flat, mut rows: Range<usize>, seen: &mut HashTable<usize>) -> Option<usize> {
     let first = rows.start;
-    if are_distinct_words(keys, rows.clone()) {
-        return None;
-    }
     if rows.len() <= FEW_KEYS {
         return rows.find(|key| (first..*key).any(|earlier| keys.equals(earlier, keys, *key)));
     }
@@ -65,33 +66,58 @@ fn repeated(keys: &Flat, mut rows: std::ops::Range<usize>, seen: &mut HashTable<
     rows.find(|key| *seen.entry(hash(key), |known| keys.equals(*known, keys, *key), hash).or_insert(*key).get() != *key)
 }
 
-/// A quick proof, for most maps with fixed-width keys, that no key is repeated.
-#[inline]
-fn are_distinct_words(keys: &Flat, rows: std::ops::Range<usize>) -> bool {
-    const SLOTS: usize = 256;
-    if rows.len() > SLOTS / 2 {
-        return false;
+/// The rows that a quick test cannot clear. It clears most plain maps whose keys are numbers or text.
+fn suspects(values: &Flat) -> Vec<usize> {
+    let is_plain = is_flat_map(values) && values.children()[0].nulls().is_none();
+    let keys = is_plain.then(|| values.children()[0].comparison_key());
+    match keys.map(|keys| (keys, WordForm::of(keys.ty()))) {
+        Some((keys, Some(WordForm::BigInt | WordForm::Double))) => {
+            let keys = keys.values::<u64>();
+            with_repeats(values, |entry| keys[entry])
+        }
+        Some((keys, Some(WordForm::Integer | WordForm::Real))) => {
+            let keys = keys.values::<u32>();
+            with_repeats(values, |entry| keys[entry].into())
+        }
+        Some((keys, _)) if *keys.ty() == Type::Varchar => {
+            let state = DefaultHashBuilder::default();
+            with_repeats(values, |entry| state.hash_one(keys.bytes(entry)))
+        }
+        _ => (0..values.len()).collect(),
     }
-    // Each slot has the position of a key, from 1.
-    let mut slots = [0_u8; SLOTS];
-    let word = |position: u8| keys.word(rows.start + usize::from(position) - 1).map(|word| word.ordered);
-    (1..=rows.len() as u8).all(|position| {
-        let Some(key) = word(position) else { return false };
-        let mut slot = (((key ^ key >> 32) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as u8;
-        while slots[usize::from(slot)] != 0 {
-            if word(slots[usize::from(slot)]) == Some(key) {
+}
+
+/// The maps that are large, or in which two entries have the same fingerprint.
+fn with_repeats(maps: &Flat, fingerprint: impl Fn(usize) -> u64) -> Vec<usize> {
+    const SLOTS: usize = 1024;
+    // Each slot has an entry, counted from 1. Those of earlier maps count as empty.
+    let mut slots = [0_u32; SLOTS];
+    let mut is_new = |entry: usize, first: usize| {
+        let key = fingerprint(entry);
+        let mut slot = ((key ^ key >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOTS.ilog2())) as usize;
+        while slots[slot] as usize > first {
+            if fingerprint(slots[slot] as usize - 1) == key {
                 return false;
             }
-            slot = slot.wrapping_add(1);
+            slot = (slot + 1) % SLOTS;
         }
-        slots[usize::from(slot)] = position;
+        slots[slot] = entry as u32 + 1;
         true
-    })
+    };
+    let offsets = maps.offsets();
+    let is_suspect = |row: &usize| {
+        let (first, end) = (offsets[*row] as usize, offsets[row + 1] as usize);
+        end - first > SLOTS / 2 || !(first..end).all(|entry| is_new(entry, first))
+    };
+    (0..maps.len()).filter(is_suspect).collect()
+}
+
+fn is_flat_map(maps: &Flat) -> bool {
+    maps.kind() == TypeKind::Map && !maps.children().iter().any(has_maps)
 }
 
 /// Whether the maps have the very keys of other maps, and no maps inside, so that they need no check.
 pub(crate) fn shares_keys(values: &Flat, other: &Flat) -> bool {
-    let is_flat_map = |maps: &Flat| maps.kind() == TypeKind::Map && !maps.children().iter().any(has_maps);
     if !is_flat_map(values) || !is_flat_map(other) || other.nulls().is_some() {
         return false;
     }

@@ -95,7 +95,7 @@ fn run(loops: RowLoops, declaration: &Declaration, site: &CallSite, arguments: &
     });
     let inputs: Vec<_> = inputs.collect();
     let (mut leftovers, mut failure) = (Leftovers::default(), None);
-    let mut results = RowResults::new(site.return_type(), declaration.stored, 1, false, &mut leftovers);
+    let mut results = RowResults::new(site.return_type(), declaration.stored, 1, &[], false, &mut leftovers);
     results.compute(loops, Rows { inputs: &inputs, rows: ONLY_ROW, positions: 0..1 });
     let value = results.finish(&mut leftovers, &mut |_, cause| failure = Some(cause));
     failure.map_or(Ok(value), Err)

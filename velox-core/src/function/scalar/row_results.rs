@@ -34,11 +34,18 @@ pub(super) enum RowResults {
 }
 
 impl RowResults {
-    /// Room for `count` results of a function that stores them as `lane` says.
-    pub fn new(ty: &Type, lane: LaneKind, count: usize, is_quiet: bool, leftovers: &mut Leftovers) -> Self {
+    /// Room for `count` results of a function that stores them as `lane` says. Strings that lie in `inputs` are not copied.
+    pub fn new(
+        ty: &Type,
+        lane: LaneKind,
+        count: usize,
+        inputs: &[&Flat],
+        is_quiet: bool,
+        leftovers: &mut Leftovers,
+    ) -> Self {
         let (cause, failures) = (Cause::new(is_quiet), Vec::new());
         if lane == LaneKind::None {
-            let mut values = Builder::new(ty, count);
+            let mut values = Builder::for_results(ty, count, inputs);
             values.reserve_heap(leftovers.heap_bytes_per_row * count);
             return Self::Appended(Appended { values, cause, failures });
         }
@@ -49,18 +56,10 @@ impl RowResults {
             position: 0,
             values: leftovers.spare.take(count * ty.kind().width()),
             statuses: vec![LaneValue::of(0).status; count],
-            strings: (lane == LaneKind::Slice).then(StringBuilder::default),
+            strings: (lane == LaneKind::Slice).then(|| StringBuilder::for_results(inputs)),
             cause,
             failures,
         })
-    }
-
-    /// Lets strings that point into `input` be stored without a copy.
-    pub fn borrow_from(&mut self, input: &Flat) {
-        match self {
-            Self::Stored(results) => results.strings.iter_mut().for_each(|strings| strings.borrow_from(input)),
-            Self::Appended(results) => results.values.borrow_from(input),
-        }
     }
 
     /// Computes the next rows.

@@ -5,8 +5,9 @@
 
 mod normalize;
 mod rows;
+mod search;
 #[cfg(test)]
 mod tests;
 mod word;
 
-pub(crate) use word::Word;
+pub(crate) use word::{Word, WordForm};

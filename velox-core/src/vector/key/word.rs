@@ -1,20 +1,23 @@
 //! Fixed-width values as one integer, so that comparing them needs no look at their vectors.
 
+#![allow(unsafe_code)]
+
 use std::hash::Hasher;
 
 use crate::types::Type;
-use crate::vector::{Flat, Native};
+use crate::vector::Flat;
 
 /// A value that is not NULL. Among the values of one type it equals, orders and hashes as [`Flat::compare`] and
 /// [`Flat::hash`] do.
 #[derive(Clone, Copy)]
 pub(crate) struct Word {
     pub ordered: i64,
-    form: Form,
+    form: WordForm,
 }
 
+/// How the values of a type become words.
 #[derive(Clone, Copy)]
-enum Form {
+pub(crate) enum WordForm {
     Integer,
     BigInt,
     Real,
@@ -31,41 +34,60 @@ impl Word {
     #[inline(always)]
     pub fn hash(self, state: &mut impl Hasher) {
         match self.form {
-            Form::Integer => state.write_u32(self.ordered as u32),
-            Form::BigInt => state.write_u64(self.ordered as u64),
-            Form::Real => state.write_u32(flip(self.ordered) as u32),
-            Form::Double => state.write_u64(flip(self.ordered) as u64),
+            WordForm::Integer => state.write_u32(self.ordered as u32),
+            WordForm::BigInt => state.write_u64(self.ordered as u64),
+            WordForm::Real => state.write_u32(flip(self.ordered) as u32),
+            WordForm::Double => state.write_u64(flip(self.ordered) as u64),
         }
     }
 }
 
-impl Flat {
-    /// A stored number, with fewer checks than [`Flat::values`] makes, for a caller that knows the type.
+impl WordForm {
+    /// The form of a type that has words.
     #[inline(always)]
-    fn slot<T: Native>(&self, row: usize) -> T {
-        bytemuck::pod_read_unaligned(&self.parts().values[row * size_of::<T>()..(row + 1) * size_of::<T>()])
+    pub fn of(ty: &Type) -> Option<Self> {
+        match ty {
+            Type::Double => Some(Self::Double),
+            Type::Real => Some(Self::Real),
+            Type::Integer | Type::Date | Type::IntervalYearMonth => Some(Self::Integer),
+            Type::Decimal(spec) if !spec.is_short() => None,
+            Type::BigInt | Type::Decimal(_) | Type::Time | Type::Timestamp(_) | Type::IntervalDayTime => {
+                Some(Self::BigInt)
+            }
+            _ => None,
+        }
     }
 
+    /// # Safety
+    /// `values` are those of a vector of this form, and the row exists.
+    #[inline(always)]
+    pub unsafe fn read(self, values: *const u8, row: usize) -> Word {
+        // SAFETY: as the caller promised.
+        let ordered = unsafe {
+            match self {
+                Self::Integer => values.cast::<i32>().add(row).read().into(),
+                Self::BigInt => values.cast::<i64>().add(row).read(),
+                Self::Real => {
+                    let value = values.cast::<f32>().add(row).read();
+                    flip((if value.is_nan() { f32::NAN.abs() } else { value + 0.0 }.to_bits() as i32).into())
+                }
+                Self::Double => {
+                    let value = values.cast::<f64>().add(row).read();
+                    flip(if value.is_nan() { f64::NAN.abs() } else { value + 0.0 }.to_bits() as i64)
+                }
+            }
+        };
+        Word { ordered, form: self }
+    }
+}
+
+impl Flat {
     /// The word of a row, if the type has words.
     #[inline(always)]
     pub(crate) fn word(&self, row: usize) -> Option<Word> {
-        let (ordered, form) = match self.ty() {
-            Type::Double => {
-                let value = self.slot::<f64>(row);
-                (flip(if value.is_nan() { f64::NAN.abs() } else { value + 0.0 }.to_bits() as i64), Form::Double)
-            }
-            Type::Real => {
-                let value = self.slot::<f32>(row);
-                (flip((if value.is_nan() { f32::NAN.abs() } else { value + 0.0 }.to_bits() as i32).into()), Form::Real)
-            }
-            Type::Integer | Type::Date | Type::IntervalYearMonth => (self.slot::<i32>(row).into(), Form::Integer),
-            Type::Decimal(spec) if !spec.is_short() => return None,
-            Type::BigInt | Type::Decimal(_) | Type::Time | Type::Timestamp(_) | Type::IntervalDayTime => {
-                (self.slot::<i64>(row), Form::BigInt)
-            }
-            _ => return None,
-        };
-        Some(Word { ordered, form })
+        assert!(row < self.len());
+        // SAFETY: the form is this vector's, and the row exists.
+        WordForm::of(self.ty()).map(|form| unsafe { form.read(self.parts().values.as_ptr(), row) })
     }
 }
 

@@ -121,11 +121,12 @@ impl ScalarKernel for VectorKernel {
 
         let (outcome, mut errors) = self.call(&site, &arguments, outer_rows.as_deref(), &mut call)?;
         let count = live.count();
-        let Results { values, failures } = match outcome {
+        let Results { values, failures, has_known_keys } = match outcome {
             Some(Ok(results)) => results,
             Some(Err(cause)) => Results {
                 values: Flat::nulls_of(site.return_type(), count),
                 failures: (0..count).map(|row| (row, cause.clone())).collect(),
+                has_known_keys: false,
             },
             None => return Ok(Vector::null(site.return_type(), len)),
         };
@@ -137,8 +138,9 @@ impl ScalarKernel for VectorKernel {
         };
         let mut fail = |row, cause| errors.push(row, || RowError::in_call(name, given, outer(row), cause));
         failures.into_iter().for_each(|(row, cause)| fail(row, cause));
-        let is_checked = values.kind() == TypeKind::Map
-            && arguments.decoded.iter().any(|argument| shares_keys(&values, &argument.flatten()));
+        let is_checked = has_known_keys
+            || values.kind() == TypeKind::Map
+                && arguments.decoded.iter().any(|argument| shares_keys(&values, &argument.flatten()));
         let mut values = if is_checked { values } else { fail_invalid_maps(values, &mut fail) };
         if !errors.is_empty() {
             values = values.with_nulls(Selection::all(count).difference(&errors.rows(count)).to_nulls().as_ref());

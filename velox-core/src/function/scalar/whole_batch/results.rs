@@ -6,9 +6,10 @@ use std::fmt::Display;
 use std::marker::PhantomData;
 
 use crate::function::TypePattern;
+use crate::function::argument::Column;
 use crate::function::mapping::{Cause, TypeAnalysis, Write};
 use crate::types::Type;
-use crate::vector::{Builder, Flat};
+use crate::vector::{Builder, Flat, Selection};
 
 /// A vector of `T` as the result of a `#[vector_udf]`. Its type and length are checked on return.
 pub struct Values<T>(Results, PhantomData<fn() -> T>);
@@ -16,12 +17,51 @@ pub struct Values<T>(Results, PhantomData<fn() -> T>);
 pub struct Results {
     pub(super) values: Flat,
     pub(super) failures: Vec<(usize, String)>,
+    /// Whether all its maps are parts of an argument's, and so need no check.
+    pub(super) has_known_keys: bool,
+}
+
+impl Results {
+    /// Fills an empty builder. A value that fails is NULL.
+    fn collect<T: Write>(mut out: Builder, values: impl Iterator<Item = T>) -> Self {
+        assert!(T::pattern().admits(out.ty()));
+        let (mut cause, mut failures) = (Cause::default(), Vec::new());
+        for (row, value) in values.enumerate() {
+            // SAFETY: the type was checked.
+            unsafe { value.write(&mut out, &mut cause) };
+            if let Some(cause) = T::CAN_FAIL.then(|| cause.take()).flatten() {
+                failures.push((row, cause));
+                out.truncate(row);
+                out.push_null();
+            }
+        }
+        Self { values: out.finish(), failures, has_known_keys: false }
+    }
 }
 
 impl<T> Values<T> {
     /// The result that is this vector.
     pub fn new(values: Flat) -> Self {
-        Self(Results { values, failures: Vec::new() }, PhantomData)
+        Self(Results { values, failures: Vec::new(), has_known_keys: false }, PhantomData)
+    }
+
+    /// The result with one of `values` in each row; an `Err` fails its row. As for a function of one row, text that
+    /// lies in `inputs` is not copied, and a result far larger than they are ends the query.
+    ///
+    /// # Panics
+    /// If `T` has type variables.
+    pub fn collect(inputs: &[&Flat], values: impl IntoIterator<Item: Write<Shape = T::Shape>>) -> Self
+    where
+        T: TypeAnalysis,
+    {
+        let (ty, values) = (T::pattern().to_type().expect("the type has variables"), values.into_iter());
+        Self(Results::collect(Builder::for_results(&ty, values.size_hint().0, inputs), values), PhantomData)
+    }
+
+    /// The arrays or maps of an argument with just the selected entries, numbered from the first row's first.
+    pub fn filtered<C>(containers: Column<'_, C>, kept: &Selection) -> Self {
+        let values = containers.vector().filter_entries(kept);
+        Self(Results { values, failures: Vec::new(), has_known_keys: true }, PhantomData)
     }
 
     /// Fails one row.
@@ -66,18 +106,7 @@ impl<T: Write> BatchRet for Vec<T> {
     }
 
     fn into_results(self, ty: &Type) -> Result<Results, String> {
-        assert!(T::pattern().admits(ty));
-        let (mut out, mut cause, mut failures) = (Builder::new(ty, self.len()), Cause::default(), Vec::new());
-        for (row, value) in self.into_iter().enumerate() {
-            // SAFETY: the type was checked.
-            unsafe { value.write(&mut out, &mut cause) };
-            if let Some(cause) = T::CAN_FAIL.then(|| cause.take()).flatten() {
-                failures.push((row, cause));
-                out.truncate(row);
-                out.push_null();
-            }
-        }
-        Ok(Results { values: out.finish(), failures })
+        Ok(Results::collect(Builder::new(ty, self.len()), self.into_iter()))
     }
 }
 
