@@ -43,6 +43,8 @@ ARGUMENTS: list[tuple[str, int | None, str, str]] = [
     ("from_utf8", 1, "varchar", "'?'"),
     ("word_stem", 0, "varchar", "word"),
     ("word_stem", 1, "varchar", "'en'"),
+    ("format", 0, "varchar", "'%8.2f'"),
+    ("luhn_check", 0, "varchar", "eight_bytes"),
     ("codepoint", 0, "varchar", "letter"),
     ("hamming_distance", None, "varchar", "hex"),
     ("from_hex|from_base", 0, "varchar|varbinary", "hex"),
@@ -78,6 +80,7 @@ LAMBDAS = {
     "function(T1, T2, boolean)": "(x, y) -> x > y",
     "function(T1, T2, T3)": "(x, y) -> x + x",
     "function(T2, T1, T2)": "(x, y) -> x + y",
+    "function(T2, T2, T2)": "(x, y) -> x + y",
     "function(T1, T1, bigint)": "(x, y) -> if(x < y, -1, if(x = y, 0, 1))",
     "function(T1, T2, T3, T4)": "(k, x, y) -> coalesce(x, y)",
     "function(array(varchar), varchar)": "g -> upper(g[1])",
@@ -142,7 +145,7 @@ def cases(signature: str) -> Iterator[Case]:
     for variable, decimal in ("bigint", "12,2"), ("double", "30,6"):
         columns: list[Column] = []
         concrete = [
-            ty if ty.startswith("function(") else re.sub(r"P\d,S\d", decimal, re.sub(r"\bT\d", variable, ty))
+            ty if ty.startswith("function(") else re.sub(r"P\d,S\d", decimal, re.sub(r"\b(T\d|any)\b", variable, ty))
             for ty in declared
         ]
         arguments = [argument(name, position, ty, columns) for position, ty in enumerate(concrete)]

@@ -78,7 +78,7 @@ class Values:
     def text(self, content: str) -> str:
         number, pick = self.random.randrange(10**6), self.random.choice
         texts: dict[str, Callable[[], str]] = {
-            "json_object": lambda: f'{{"id":{number},"tags":["a","b"],"user":{{"name":"{self.phrase()}"}}}}',
+            "json_object": lambda: f'{{"tags":["a","b"],"id":{number},"user":{{"name":"{self.phrase()}"}}}}',
             "json_array": lambda: (
                 "[" + ",".join(pick(["1", "2.5", '"fox"', "true"]) for _ in range(self.count())) + "]"
             ),

@@ -10,8 +10,6 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.ipc as ipc
 
-RUNS = 3
-
 
 class Refused(Exception):
     """The engine cannot run the expression."""
@@ -40,9 +38,9 @@ class Command:
         self.run("sql", "-t", self.store(table), "-o", str(result), f"SELECT {', '.join(expressions)} FROM t")
         return ipc.open_file(pa.py_buffer(result.read_bytes())).read_all()
 
-    def nanoseconds(self, table: pa.Table, sql: str) -> float:
+    def nanoseconds(self, table: pa.Table, sql: str, runs: int) -> float:
         def best(rows: pa.Table) -> float:
-            options = ["-t", self.store(rows), "--threads", "1", "--runs", str(RUNS)]
+            options = ["-t", self.store(rows), "--threads", "1", "--runs", str(runs)]
             return float(json.loads(self.run("bench", *options, f"SELECT {sql} FROM t"))["best_ms"])
 
         return max(best(table) - best(table.slice(0, 1)), 0) * 1e6 / int(table.num_rows)
@@ -82,12 +80,12 @@ class Velox:
         self.kept += [local, results, answers := arrow.to_arrow(results[0])]
         return answers.field(0)
 
-    def nanoseconds(self, table: pa.Table, conversions: list[str], sql: str) -> float:
+    def nanoseconds(self, table: pa.Table, conversions: list[str], sql: str, runs: int) -> float:
         def once(rows: list[pa.RecordBatch]) -> float:
             statistics = self.execute(rows, conversions, sql, count=True)[0].print_plan_with_stats()
             found = re.search(r"-- Project.*?Cpu time: ([\d.]+)(\w+)", statistics, re.DOTALL)
             assert found
             return float(found[1]) * {"ns": 1, "us": 1e3, "ms": 1e6, "s": 1e9}[found[2]]
 
-        whole, one = (min(map(once, [batches(rows)] * RUNS)) for rows in (table, table.slice(0, 1)))
+        whole, one = (min(map(once, [batches(rows)] * runs)) for rows in (table, table.slice(0, 1)))
         return max(whole - one, 0) / int(table.num_rows)
