@@ -1,5 +1,7 @@
 //! The standard library of SQL functions, with Presto's semantics.
 
+#![forbid(unsafe_code)]
+
 mod aggregate;
 mod array;
 mod binary;
@@ -16,5 +18,7 @@ mod random;
 mod regexp;
 mod string;
 mod table;
+#[cfg(test)]
+mod testing;
 mod url;
 mod window;

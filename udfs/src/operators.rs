@@ -1,6 +1,6 @@
 //! Arithmetic on integers and floats, and `NOT`.
 
-use std::ops::{Add, Div, Mul, Neg, Rem, Sub};
+use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use velox_core::prelude::*;
 
@@ -175,9 +175,28 @@ fn divide_floats<T: Div<Output = T>>(a: T, b: T) -> T {
 /// mod(-7.5e0, 2) => -1.5
 /// 1e0 % 0 => NaN
 /// ```
-#[udf(name = "mod", total, T = [f32, f64])]
-fn remainder_of_floats<T: Rem<Output = T>>(a: T, b: T) -> T {
+#[udf(name = "mod", total)]
+fn remainder_of_doubles(a: f64, b: f64) -> f64 {
+    // While the quotient has no more digits than a double, it is right or one too large, and the rest is exact.
+    let quotient = (a / b).abs().trunc();
+    let rest = quotient.mul_add(-b.abs(), a.abs());
+    if quotient < (1_u64 << 53) as f64 && b.is_finite() {
+        if rest < 0.0 { rest + b.abs() } else { rest }.copysign(a)
+    } else {
+        remainder_by_digits(a, b)
+    }
+}
+
+/// Out of line, since the compiler takes `%` for cheap and would compute it for every row.
+#[cold]
+#[inline(never)]
+fn remainder_by_digits(a: f64, b: f64) -> f64 {
     a % b
+}
+
+#[udf(name = "mod", total)]
+fn remainder_of_reals(a: f32, b: f32) -> f32 {
+    remainder_of_doubles(a.into(), b.into()) as f32
 }
 
 /// `-x`.
@@ -213,6 +232,17 @@ mod tests {
             for a in edges.into_iter().flat_map(|edge| [-1, 0, 1].map(|step| edge.saturating_add(step))) {
                 assert_eq!(multiply_by_constant(a, Const(Prepared::new(&factor))).ok(), a.checked_mul(value));
             }
+        }
+    }
+
+    #[test]
+    fn remainders_of_doubles_have_the_bits_of_fmod() {
+        let edges = [0.0, 5e-324, f64::MIN_POSITIVE, 0.1, 0.3, 1.0, 3.0, 1e15, 9e15, 1e17, f64::MAX, f64::INFINITY];
+        let near = |x: f64| [x, -x, x.next_up(), x.next_down(), x * 7.0, (x * 49.0).next_down(), x / 3.0];
+        let numbers: Vec<_> = edges.into_iter().flat_map(near).chain([f64::NAN]).collect();
+        for (a, b) in numbers.iter().flat_map(|a| numbers.iter().map(move |b| (*a, *b))) {
+            let (ours, exact) = (super::remainder_of_doubles(a, b), a % b);
+            assert!(ours.to_bits() == exact.to_bits() || ours.is_nan() && exact.is_nan(), "{a} % {b}");
         }
     }
 }

@@ -6,7 +6,6 @@ use std::fmt::Display;
 use rand::distr::uniform::SampleUniform;
 use rand::distr::{Distribution, Uniform};
 use rand::rngs::Xoshiro256PlusPlus;
-use rand::seq::SliceRandom;
 use rand::{Rng, RngExt, SeedableRng};
 use velox_core::prelude::*;
 
@@ -112,7 +111,11 @@ fn shuffle<'a>(
 ) -> Values<Array<'a, Any<'a, T1>>> {
     let arrays = items.vector().tightened();
     let mut order: Vec<_> = (0..arrays.children()[0].len() as u32).collect();
-    (0..arrays.len()).for_each(|row| order[arrays.range(row)].shuffle(&mut generator.0));
+    for row in 0..arrays.len() {
+        // The library's own shuffle saves random bits by dividing, which is slower than this generator.
+        let order = &mut order[arrays.range(row)];
+        (1..order.len()).for_each(|last| order.swap(last, generator.0.random_range(0..last as u32 + 1) as usize));
+    }
     Values::new(arrays.with_children(vec![arrays.children()[0].take(&order)]))
 }
 

@@ -67,8 +67,8 @@ fn array_last<'a>(items: List<'a, Any<'a, T1>>) -> Option<Any<'a, T1>> {
 /// contains(ARRAY[1, NULL], 2) => NULL
 /// ```
 #[udf(total, T = [i64, &str, Comparable<'_, T1>])]
-fn contains<'a, T: Value<'a> + Copy + Eq>(items: List<'a, T>, value: T) -> Option<bool> {
-    let is_found = items.iter().any(|item| item == Some(value));
+fn contains<'a, T: Value<'a> + Key>(items: List<'a, T>, value: T) -> Option<bool> {
+    let is_found = items.position(value).is_some();
     (is_found || !items.has_nulls()).then_some(is_found)
 }
 
@@ -80,7 +80,7 @@ fn contains<'a, T: Value<'a> + Copy + Eq>(items: List<'a, T>, value: T) -> Optio
 /// array_position(ARRAY['a', 'b', 'a'], 'a', -1) => 3
 /// ```
 #[udf(total, default(occurrence = 1), T = [i64, &str, Comparable<'_, T1>])]
-fn array_position<'a, T: Value<'a> + Copy + Eq>(
+fn array_position<'a, T: Value<'a> + Key + Eq>(
     items: List<'a, T>,
     value: T,
     occurrence: i64,
@@ -88,6 +88,41 @@ fn array_position<'a, T: Value<'a> + Copy + Eq>(
     let skipped =
         occurrence.unsigned_abs().checked_sub(1).ok_or(ArrayError::Other("occurrences count from 1 or from -1"))?
             as usize;
-    let mut found = items.iter().enumerate().filter(|(_, item)| *item == Some(value));
-    Ok(if occurrence > 0 { found.nth(skipped) } else { found.nth_back(skipped) }.map_or(0, |(index, _)| index + 1))
+    if occurrence < 0 {
+        let mut found = items.iter().enumerate().filter(|(_, item)| *item == Some(value));
+        return Ok(found.nth_back(skipped).map_or(0, |(index, _)| index + 1));
+    }
+    let next = |passed: usize, _| Some(passed + items.slice(passed..items.len())?.position(value)? + 1);
+    Ok((0..=skipped).try_fold(0, next).unwrap_or(0))
+}
+
+/// Whether the elements of the second array occur in the first, in order and side by side. NULL equals NULL.
+///
+/// ```sql
+/// contains_sequence(ARRAY[1, 1, 2, 1, 1, 1, 2, 3], ARRAY[1, 1, 2, 3]) => true
+/// contains_sequence(ARRAY[1, 2, 3], ARRAY[1, 3]) => false
+/// ```
+#[udf(total)]
+fn contains_sequence<'a>(
+    items: List<'a, Comparable<'a, T1>>,
+    sequence: List<'a, Comparable<'a, T1>>,
+    Local(borders): Local<'_, Vec<usize>>,
+) -> bool {
+    // Knuth, Morris and Pratt: a border is how much of a match still stands when it cannot go on.
+    let extended = |borders: &[usize], mut matched: usize, item| {
+        while matched > 0 && sequence.get(matched) != Some(item) {
+            matched = borders[matched - 1];
+        }
+        matched + usize::from(sequence.get(matched) == Some(item))
+    };
+    borders.clear();
+    for item in sequence {
+        borders.push(borders.last().map_or(0, |last| extended(borders, *last, item)));
+    }
+    let mut matched = 0;
+    sequence.is_empty()
+        || items.iter().any(|item| {
+            matched = extended(borders, matched, item);
+            matched == sequence.len()
+        })
 }

@@ -21,12 +21,12 @@ fn repeat<'a>(value: Option<Any<'a, T1>>, count: i32) -> Result<impl Iterator<It
 }
 
 /// How many steps from `start` stay within `stop`, counting the start.
+#[inline(always)]
 fn steps(start: i64, stop: i64, step: i64) -> Result<usize, ArrayError> {
-    let (distance, step) = (i128::from(stop) - i128::from(start), i128::from(step));
-    match step {
-        0 => Err(ArrayError::Other("the step cannot be zero")),
-        _ if distance.signum() == -step.signum() => Err(ArrayError::Other("the step leads away from the stop")),
-        _ => checked_count(distance / step + 1),
+    match stop.abs_diff(start).checked_div(step.unsigned_abs()) {
+        None => Err(ArrayError::Other("the step cannot be zero")),
+        Some(_) if stop.cmp(&start) == 0.cmp(&step) => Err(ArrayError::Other("the step leads away from the stop")),
+        Some(steps) => checked_count(i128::from(steps) + 1),
     }
 }
 
@@ -49,6 +49,7 @@ fn integers(start: i64, stop: i64) -> Result<impl Iterator<Item = i64>, ArrayErr
     integers_by(start, stop, if stop < start { -1 } else { 1 })
 }
 
+#[inline(always)]
 fn days(start: Date, stop: Date, step: i64) -> Result<impl Iterator<Item = Date>, ArrayError> {
     Ok(integers_by(start.days().into(), stop.days().into(), step)?.map(|days| Date::from_days(days as i32)))
 }

@@ -3,6 +3,8 @@
 //! It uses a bitonic network, whose pairs are known in advance: each stage is one call of the lambda for a whole
 //! batch, and a lambda that contradicts itself can do no harm.
 
+use std::hint::select_unpredictable;
+
 use velox_core::prelude::*;
 
 use super::List;
@@ -14,6 +16,11 @@ fn stages(len: usize) -> impl Iterator<Item = (usize, usize)> {
         let run = 1 << level;
         [2 * run - 1].into_iter().chain((0..level).rev().map(|bit| 1 << bit)).map(move |mask| (run, mask))
     })
+}
+
+/// The lower and the higher position of each pair in a stage. The higher ones ascend, so a shorter array has the first.
+fn pairs_of(len: usize, mask: usize) -> Vec<[u32; 2]> {
+    (0..len).filter(|high| high ^ mask < *high).map(|high| [(high ^ mask) as u32, high as u32]).collect()
 }
 
 /// The elements in the order of a lambda that is negative, 0 or positive as its first argument comes before, with
@@ -34,24 +41,29 @@ fn sort_with<'a>(
     let mut order: Vec<u32> = (0..elements.len() as u32).collect();
     let mut unsorted: Vec<u32> = (0..arrays.len() as u32).collect();
     let mut gave_null = vec![false; arrays.len()];
-    for (run, mask) in stages(items.iter().map(|items| items.len()).max().unwrap_or(0)) {
+    let (longest, mut pairs, mut rows) =
+        (items.iter().map(|items| items.len()).max().unwrap_or(0), Vec::new(), Vec::new());
+    for (run, mask) in stages(longest) {
         unsorted.retain(|row| arrays.range(*row as usize).len() > run);
-        let (mut pairs, mut rows) = (Vec::new(), Vec::new());
+        let within = pairs_of(longest, mask);
+        pairs.clear();
+        rows.clear();
         for row in &unsorted {
             let range = arrays.range(*row as usize);
-            let partners = (0..range.len()).map(|low| (low, low ^ mask));
-            let partners = partners.filter(|(low, high)| low < high && *high < range.len());
-            pairs.extend(partners.map(|(low, high)| (range.start + low, range.start + high)));
+            let own = &within[..within.partition_point(|[_, high]| (*high as usize) < range.len())];
+            pairs.extend(own.iter().map(|pair| pair.map(|place| range.start as u32 + place)));
             rows.resize(pairs.len(), *row);
         }
-        let (low, high): (Vec<_>, Vec<_>) = pairs.iter().map(|(low, high)| (order[*low], order[*high])).unzip();
-        let signs = compare.call(&[elements.take(&low), elements.take(&high)], &rows);
-        for (pair, (&(low, high), sign)) in pairs.iter().zip(signs.values::<i64>()).enumerate() {
-            gave_null[rows[pair] as usize] |= signs.is_null(pair);
+        let [lows, highs] = [0, 1].map(|side| pairs.iter().map(|pair| order[pair[side] as usize]).collect::<Vec<_>>());
+        let signs = compare.call(&[elements.take(&lows), elements.take(&highs)], &rows);
+        if signs.nulls().is_some() {
+            rows.iter().enumerate().for_each(|(pair, row)| gave_null[*row as usize] |= signs.is_null(pair));
+        }
+        for ((places, sign), (low, high)) in pairs.iter().zip(signs.values::<i64>()).zip(lows.into_iter().zip(highs)) {
             // Equal elements keep their order.
-            if sign.cmp(&0).then(order[low].cmp(&order[high])).is_gt() {
-                order.swap(low, high);
-            }
+            let swaps = (*sign > 0) | (*sign == 0) & (low > high);
+            order[places[0] as usize] = select_unpredictable(swaps, high, low);
+            order[places[1] as usize] = select_unpredictable(swaps, low, high);
         }
     }
     let mut sorted = Values::new(arrays.with_children(vec![elements.take(&order)]));
@@ -65,7 +77,7 @@ fn sort_with<'a>(
 
 #[cfg(test)]
 mod tests {
-    use super::stages;
+    use super::{pairs_of, stages};
 
     /// A network that sorts all zeros and ones sorts anything.
     #[test]
@@ -73,9 +85,9 @@ mod tests {
         for len in 0..=13 {
             for bits in 0..1_u32 << len {
                 let mut digits: Vec<_> = (0..len).map(|bit| bits >> bit & 1).collect();
-                for (low, high) in stages(len).flat_map(|(_, mask)| (0..len).map(move |low| (low, low ^ mask))) {
-                    if low < high && high < len && digits[low] > digits[high] {
-                        digits.swap(low, high);
+                for [low, high] in stages(len).flat_map(|(_, mask)| pairs_of(len, mask)) {
+                    if digits[low as usize] > digits[high as usize] {
+                        digits.swap(low as usize, high as usize);
                     }
                 }
                 assert!(digits.is_sorted());

@@ -2,9 +2,9 @@
 
 use velox_core::prelude::*;
 use velox_core::types::Type;
-use velox_core::vector::{Builder, Flat, Selection};
+use velox_core::vector::{Flat, Selection};
 
-use super::lambda::{Arrays, keep_selected};
+use super::lambda::Arrays;
 
 /// The given rows, where the one past the last is NULL.
 pub(crate) fn take_or_null(values: &Flat, rows: &[u32]) -> Flat {
@@ -29,41 +29,27 @@ fn reverse_array<'a>(items: Arrays<'a, T1>) -> Values<Array<'a, Any<'a, T1>>> {
 /// ```
 #[vector_udf(total)]
 fn remove_nulls<'a>(items: Arrays<'a, T1>) -> Values<Array<'a, Any<'a, T1>>> {
-    let arrays = items.vector().tightened();
-    let elements = &arrays.children()[0];
-    Values::new(keep_selected(&arrays, &Selection::all(elements.len()).and_valid(elements.nulls())))
+    Values::filtered(items, &valid_entries(items.vector(), 0))
 }
 
-/// The elements of each vector of arrays, with NULLs after those of an array that is not its row's longest; and
-/// where each row ends among them.
-pub(super) fn aligned(vectors: &[&Flat]) -> (Vec<Flat>, Vec<usize>) {
-    let mut total = 0;
-    let ends: Vec<_> = (0..vectors[0].len())
-        .map(|row| {
-            total += vectors.iter().map(|arrays| arrays.range(row).len()).max().unwrap_or(0);
-            total
-        })
-        .collect();
-    let pad = |arrays: &&Flat| {
-        let arrays = arrays.tightened();
-        let elements = &arrays.children()[0];
-        if elements.len() == total {
-            return elements.clone();
-        }
-        let mut padded = Builder::new(elements.ty(), total);
-        for (row, end) in ends.iter().enumerate() {
-            padded.extend_from(elements, arrays.range(row));
-            (padded.len()..*end).for_each(|_| padded.push_null());
-        }
-        padded.finish()
-    };
-    (vectors.iter().map(pad).collect(), ends)
+/// The entries of arrays or maps that are not NULL in the given child.
+pub(crate) fn valid_entries(containers: &Flat, child: usize) -> Selection {
+    let containers = containers.tightened();
+    let entries = &containers.children()[child];
+    Selection::all(entries.len()).and_valid(entries.nulls())
+}
+
+/// Arrays as long as the longest in each row, and the elements of each vector padded to that with NULLs.
+pub(super) fn aligned(vectors: &[&Flat]) -> (Flat, Vec<Flat>) {
+    let mut arrays = Flat::aligned(vectors);
+    let elements = arrays.iter().map(|arrays| arrays.children()[0].clone()).collect();
+    (arrays.swap_remove(0), elements)
 }
 
 fn zip_vectors(vectors: &[&Flat]) -> Flat {
-    let (fields, ends) = aligned(vectors);
+    let (arrays, fields) = aligned(vectors);
     let ty = Type::row(fields.iter().map(|field| ("", field.ty().clone())));
-    Flat::arrays(Flat::nest(&ty, fields[0].len(), None, fields, None), ends)
+    arrays.with_children(vec![Flat::nest(&ty, fields[0].len(), None, fields, None)])
 }
 
 macro_rules! zip {
@@ -77,14 +63,17 @@ macro_rules! zip {
 }
 
 zip! {
-    /// Rows of the elements at each position of two to five arrays. Shorter arrays give NULL.
+    /// Rows of the elements at each position of two to seven arrays. Shorter arrays give NULL.
     ///
     /// ```sql
     /// zip(ARRAY[1, 2], ARRAY['a'])[2][1] => 2
     /// zip(ARRAY[1, 2], ARRAY['a'])[2][2] => NULL
+    /// zip(ARRAY[1], ARRAY[2], ARRAY[3], ARRAY[4], ARRAY[5], ARRAY[6], ARRAY['g'])[1][7] => g
     /// ```
     zip2: a T1, b T2
 }
 zip!(zip3: a T1, b T2, c T3);
 zip!(zip4: a T1, b T2, c T3, d T4);
 zip!(zip5: a T1, b T2, c T3, d T4, e T5);
+zip!(zip6: a T1, b T2, c T3, d T4, e T5, f T6);
+zip!(zip7: a T1, b T2, c T3, d T4, e T5, f T6, g T7);

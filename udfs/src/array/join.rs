@@ -9,7 +9,7 @@ use velox_core::types::Type;
 use velox_core::vector::{Flat, Vector};
 
 use super::List;
-use crate::string::{TooLong, checked_size};
+use crate::string::checked_size;
 
 /// The cast of the elements to text, if every one has it.
 struct AsText(Option<Cast>);
@@ -65,21 +65,18 @@ fn join_rows<'a>(
 ) -> Values<String> {
     let arrays = arrays.tightened();
     let arrays = arrays.with_children(vec![as_text.of(&arrays.children()[0])]);
-    let arrays = arrays.reader::<List<'_, &str>>().expect("the elements were made text");
-    let mut too_long = Vec::new();
-    let joined = arrays.iter().flatten().enumerate().map(|(row, texts)| {
+    let texts = arrays.reader::<List<'_, &str>>().expect("the elements were made text");
+    let joined = texts.iter().enumerate().map(|(row, texts)| {
         let (separator, replacement) = (separators.get(row), replacements.as_ref().map(|column| column.get(row)));
-        let parts = texts.iter().filter_map(move |text| text.or(replacement));
-        let fits = checked_size(parts.clone().map(|part| part.len() + separator.len()).sum()).is_ok();
-        too_long.extend((!fits).then_some(row));
-        written(move |out: &mut StringWriter| {
-            for (index, part) in parts.take_while(|_| fits).enumerate() {
-                out.push_str(if index == 0 { "" } else { separator });
-                out.push_str(part);
-            }
+        let parts = texts.expect("a live row has an array").iter().filter_map(move |text| text.or(replacement));
+        checked_size(parts.clone().map(|part| part.len() + separator.len()).sum()).map(|_| {
+            written(move |out: &mut StringWriter| {
+                for (index, part) in parts.enumerate() {
+                    out.push_str(if index == 0 { "" } else { separator });
+                    out.push_str(part);
+                }
+            })
         })
     });
-    let mut values = Values::new(Flat::of(joined));
-    too_long.into_iter().for_each(|row| values.fail(row, TooLong));
-    values
+    Values::collect(&[&arrays], joined)
 }

@@ -30,28 +30,14 @@ fn transform<'a>(
 /// ```
 #[vector_udf]
 fn filter<'a>(items: Arrays<'a, T1>, keep: Test<'a>) -> Values<Array<'a, Any<'a, T1>>> {
-    Values::new(keep_entries(items.vector(), &keep.over_elements(items.vector())))
+    Values::filtered(items, &true_entries(items.vector(), &keep))
 }
 
-/// The arrays or maps with just the entries whose verdict, in arrays of the same lengths, is true.
-pub(crate) fn keep_entries(containers: &Flat, verdicts: &Flat) -> Flat {
-    let tests = &verdicts.children()[0];
-    keep_selected(&containers.tightened(), &Selection::from_mask(tests.bits()).and_valid(tests.nulls()))
-}
-
-/// Tightened arrays or maps with just the selected entries.
-pub(super) fn keep_selected(containers: &Flat, kept: &Selection) -> Flat {
-    if kept.is_all() {
-        return containers.clone();
-    }
-    let (mask, kept, mut total) = (kept.to_mask(), kept.to_rows(), 0);
-    let ends = (0..containers.len()).map(|row| {
-        let entries = containers.range(row);
-        total += mask.inner().count_set_bits_offset(mask.offset() + entries.start, entries.len());
-        total
-    });
-    let children: Vec<_> = containers.children().iter().map(|child| child.take(&kept)).collect();
-    Flat::arrays(children[0].clone(), ends).with_children(children)
+/// The entries of arrays or maps for which the lambda is true.
+pub(crate) fn true_entries<Parameters>(containers: &Flat, test: &Lambda<'_, Parameters, bool>) -> Selection {
+    let verdicts = test.over_elements(containers);
+    let verdicts = &verdicts.children()[0];
+    Selection::from_mask(verdicts.bits()).and_valid(verdicts.nulls())
 }
 
 /// Whether some verdict in each array is `wanted`, in three-valued logic, given as `found` if so.
@@ -158,10 +144,9 @@ fn zip_with<'a>(
     b: Arrays<'a, T2>,
     function: Lambda<'a, (Any<'a, T1>, Any<'a, T2>), Any<'a, T3>>,
 ) -> Values<Array<'a, Any<'a, T3>>> {
-    let ((arguments, ends), mut rows) = (aligned(&[a.vector(), b.vector()]), Vec::new());
-    ends.iter().zip(0..).for_each(|(end, row)| rows.resize(*end, row));
-    let results = function.call(&arguments, &rows);
-    Values::new(Flat::arrays(results, ends))
+    let ((arrays, arguments), mut rows) = (aligned(&[a.vector(), b.vector()]), Vec::new());
+    arrays.offsets()[1..].iter().zip(0..).for_each(|(end, row)| rows.resize(*end as usize, row));
+    Values::new(arrays.with_children(vec![function.call(&arguments, &rows)]))
 }
 
 /// Folds the elements into a state, and gives the last lambda's result for the final state.
@@ -184,9 +169,10 @@ fn reduce<'a>(
     let mut rows: Vec<_> = by_length.into_iter().map(|(_, row)| row).collect();
     let mut elements: Vec<_> = rows.iter().map(|row| arrays.range(*row as usize).start as u32).collect();
     let mut states = initial.vector().take(&rows);
-    let (mut ended_rows, mut ended_states) = (Vec::with_capacity(len), Vec::new());
+    let (mut ended_rows, mut ended_states, mut dropped) = (Vec::with_capacity(len), Vec::new(), 0);
     for index in 0.. {
-        if let Some(failed) = step.failed_rows(len) {
+        if let Some(failed) = step.failed_rows(len).filter(|failed| failed.count() > dropped) {
+            dropped = failed.count();
             let sound: Vec<_> =
                 (0..rows.len() as u32).filter(|place| !failed.contains(rows[*place as usize] as usize)).collect();
             [rows, elements] = [rows, elements].map(|all| sound.iter().map(|place| all[*place as usize]).collect());

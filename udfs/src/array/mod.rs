@@ -17,8 +17,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
-pub(crate) use gather::take_or_null;
-pub(crate) use lambda::{keep_entries, search};
+pub(crate) use gather::{take_or_null, valid_entries};
+pub(crate) use lambda::{search, true_entries};
 pub(crate) use seen::Seen;
 use velox_core::prelude::*;
 use velox_core::types::TypeKind;
@@ -57,8 +57,12 @@ fn checked_count(count: i128) -> Result<usize, ArrayError> {
 }
 
 /// The values in these rows of a vector, at all depths.
-#[inline]
+#[inline(always)]
 fn total_values(vector: &Flat, rows: Range<usize>) -> usize {
+    if vector.kind().is_number() { rows.len() } else { total_with_parts(vector, rows) }
+}
+
+fn total_with_parts(vector: &Flat, rows: Range<usize>) -> usize {
     let inner = match vector.kind() {
         TypeKind::Array | TypeKind::Map => vector.offsets()[rows.start] as usize..vector.offsets()[rows.end] as usize,
         // Copies share their text until they are stored. Each 16 bytes of it count as a value.
@@ -93,13 +97,16 @@ pub(crate) fn top<T: Ord>(items: impl Iterator<Item = T>, count: usize) -> impl 
 }
 
 /// The index of a SQL position among `len` elements, if there is one.
-#[inline]
+#[inline(always)]
 fn index_of(position: i64, len: usize) -> Result<Option<usize>, ArrayError> {
-    let distance = position.unsigned_abs() as usize;
+    index_or_end(position, len).map(|index| (index < len).then_some(index))
+}
+
+/// As [`index_of`], with `len` for a position outside the array, which takes no branch.
+#[inline(always)]
+fn index_or_end(position: i64, len: usize) -> Result<usize, ArrayError> {
     match position {
         0 => Err(ArrayError::ZeroPosition),
-        _ if distance > len => Ok(None),
-        1.. => Ok(Some(distance - 1)),
-        _ => Ok(Some(len - distance)),
+        _ => Ok((if position > 0 { position - 1 } else { position + len as i64 } as usize).min(len)),
     }
 }

@@ -73,10 +73,15 @@ fn sort_by_keys<'a, T: Value<'a>, K: Value<'a> + Ord>(
 /// ```sql
 /// array_sort(ARRAY[3, NULL, 1]) => [1, 3, NULL]
 /// array_sort(ARRAY[-nan(), 1e0, NULL, -2e0, -1e0]) => [-2.0, -1.0, 1.0, NaN, NULL]
+/// array_sort(ARRAY['sorted by z', NULL, 'é', 'sorted by a', 'sort']) => [sort, sorted by a, sorted by z, é, NULL]
 /// array_sort(ARRAY['pear', 'fig'], word -> length(word)) => [fig, pear]
 /// ```
-#[udf(T = [&str, Orderable<'_, T1>])]
-fn array_sort<'a, T: Value<'a> + Ord>(items: List<'a, T>, order: Local<'_, Vec<u32>>, out: &mut ArrayWriter<T>) {
+#[udf]
+fn array_sort<'a>(
+    items: List<'a, Orderable<'a, T1>>,
+    order: Local<'_, Vec<u32>>,
+    out: &mut ArrayWriter<Orderable<'a, T1>>,
+) {
     sort_by_keys(items, items, std::convert::identity, order.0, out);
 }
 
@@ -85,9 +90,14 @@ fn array_sort<'a, T: Value<'a> + Ord>(items: List<'a, T>, order: Local<'_, Vec<u
 /// ```sql
 /// array_sort_desc(ARRAY[1, NULL, 3]) => [3, 1, NULL]
 /// array_sort_desc(ARRAY[-2e0, NULL, nan(), 1e0]) => [NaN, 1.0, -2.0, NULL]
+/// array_sort_desc(ARRAY['a', NULL, 'b', 'ab']) => [b, ab, a, NULL]
 /// ```
-#[udf(T = [&str, Orderable<'_, T1>])]
-fn array_sort_desc<'a, T: Value<'a> + Ord>(items: List<'a, T>, order: Local<'_, Vec<u32>>, out: &mut ArrayWriter<T>) {
+#[udf]
+fn array_sort_desc<'a>(
+    items: List<'a, Orderable<'a, T1>>,
+    order: Local<'_, Vec<u32>>,
+    out: &mut ArrayWriter<Orderable<'a, T1>>,
+) {
     sort_by_keys(items, items, Ordering::reverse, order.0, out);
 }
 
@@ -111,6 +121,38 @@ fn ascending_doubles(items: List<'_, f64>, keys: Local<'_, Vec<i64>>, out: &mut 
 #[udf(name = "array_sort_desc")]
 fn descending_doubles(items: List<'_, f64>, keys: Local<'_, Vec<i64>>, out: &mut ArrayWriter<f64>) {
     sort_doubles(items, !0, keys.0, out);
+}
+
+/// Sorts text by a number that has its first bytes, which settles most comparisons without a call of `memcmp`.
+#[inline(never)]
+fn sort_texts(items: List<'_, &str>, is_descending: bool, out: &mut ArrayWriter<String>) {
+    const HEAD: usize = 7;
+    let keyed = |text: &str| {
+        let byte = |at: usize| u64::from(text.as_bytes().get(at).copied().unwrap_or(0));
+        // The length tells a short text from the same with zeros after it.
+        (0..HEAD).fold(0, |key, at| key << 8 | byte(at)) << 8 | text.len().min(HEAD + 1) as u64
+    };
+    let mut texts = Vec::with_capacity(items.len());
+    texts.extend(items.iter().flatten().map(|text| (keyed(text), text)));
+    texts.sort_unstable_by_key(|(key, _)| *key);
+    for alike in texts.chunk_by_mut(|a, b| a.0 == b.0).filter(|alike| alike[0].1.len() > HEAD) {
+        alike.sort_unstable_by_key(|(_, text)| *text);
+    }
+    if is_descending {
+        texts.reverse();
+    }
+    out.extend(texts.iter().map(|(_, text)| *text));
+    (texts.len()..items.len()).for_each(|_| out.push_null());
+}
+
+#[udf(name = "array_sort")]
+fn ascending_texts(items: List<'_, &str>, out: &mut ArrayWriter<String>) {
+    sort_texts(items, false, out);
+}
+
+#[udf(name = "array_sort_desc")]
+fn descending_texts(items: List<'_, &str>, out: &mut ArrayWriter<String>) {
+    sort_texts(items, true, out);
 }
 
 type Keys<'a> = Each<'a, (Any<'a, T1>,), Option<Orderable<'a, T2>>>;

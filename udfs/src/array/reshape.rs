@@ -2,7 +2,7 @@
 
 use velox_core::prelude::*;
 
-use super::{ArrayError, List, check_copies, check_total, checked_count, index_of, total_values};
+use super::{ArrayError, List, check_copies, check_total, checked_count, index_or_end, total_values};
 
 type Elements<'a> = List<'a, Any<'a, T1>>;
 
@@ -17,7 +17,7 @@ fn slice<'a>(
     start: i64,
     length: i64,
 ) -> Result<Option<List<'a, Any<'a, T1>>>, ArrayError> {
-    let start = index_of(start, items.len())?.unwrap_or(items.len());
+    let start = index_or_end(start, items.len())?;
     let length = usize::try_from(length).map_err(|_| ArrayError::Negative("the length"))?;
     Ok(items.slice(start..start + length.min(items.len() - start)))
 }
@@ -40,8 +40,13 @@ fn trim_array<'a>(items: List<'a, Any<'a, T1>>, count: i64) -> Result<Option<Lis
 /// array_remove(ARRAY[1, NULL, 1, 2], 1) => [NULL, 2]
 /// ```
 #[udf(T = [i64, &str, Comparable<'_, T1>])]
-fn array_remove<'a, T: Value<'a> + Copy + Eq>(items: List<'a, T>, value: T) -> impl Iterator<Item = Option<T>> {
-    items.iter().filter(move |item| *item != Some(value))
+fn array_remove<'a, T: Value<'a> + Key>(items: List<'a, T>, value: T, out: &mut ArrayWriter<T>) {
+    let mut rest = Some(items);
+    while let Some(items) = rest {
+        let end = items.position(value).unwrap_or(items.len());
+        items.slice(0..end).into_iter().for_each(|kept| out.append(kept));
+        rest = items.slice(end + 1..items.len());
+    }
 }
 
 /// Appends the elements of the arrays, unless they are too many.

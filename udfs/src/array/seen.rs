@@ -1,43 +1,56 @@
 //! The distinct values of one row.
 
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
 
-use foldhash::fast::RandomState;
+use arrayvec::ArrayVec;
+use foldhash::fast::{FixedState, RandomState};
 use hashbrown::HashMap;
 
-/// Up to this many values are searched one by one, with no allocation.
-const FEW: usize = 12;
-/// A larger table is made only as it fills, since the values may repeat.
-const MAX_RESERVED: usize = 4096;
+/// Up to this many values are kept with no allocation. They are too few to be made to collide to much effect.
+const FEW: usize = 128;
+const SLOTS: usize = 4 * FEW;
 
 /// Numbers distinct values in the order that they come.
 pub struct Seen<T> {
-    few: [Option<T>; FEW],
-    len: usize,
-    more: Option<HashMap<T, usize, RandomState>>,
+    /// Each has the number of one of the few, plus 1, or else 0.
+    slots: [u8; SLOTS],
+    few: ArrayVec<T, FEW>,
+    /// Takes the place of both, once there are more.
+    many: Option<HashMap<T, usize, RandomState>>,
 }
 
 impl<T: Copy + Eq + Hash> Seen<T> {
-    /// For about `count` values, equal ones included.
     #[inline(always)]
-    pub fn with_capacity(count: usize) -> Self {
-        let table = || HashMap::with_capacity_and_hasher(count.min(MAX_RESERVED), RandomState::default());
-        Self { few: [None; FEW], len: 0, more: (count > FEW).then(table) }
+    pub fn new() -> Self {
+        Self { slots: [0; SLOTS], few: ArrayVec::new(), many: None }
     }
 
     #[inline(always)]
-    pub fn of(values: impl ExactSizeIterator<Item = T>) -> Self {
-        let mut seen = Self::with_capacity(values.len());
-        values.for_each(|value| _ = seen.number(value));
-        seen
+    pub fn extend(&mut self, values: impl IntoIterator<Item = T>) {
+        for value in values {
+            self.number(value);
+        }
+    }
+
+    /// The number of `value` among the few, or else the slot for it.
+    #[inline(always)]
+    fn probe(&self, value: T) -> Result<usize, usize> {
+        let mut slot = (FixedState::default().hash_one(value) >> (64 - SLOTS.ilog2())) as usize;
+        while let Some(number) = usize::from(self.slots[slot]).checked_sub(1) {
+            if self.few[number] == value {
+                return Ok(number);
+            }
+            slot = (slot + 1) % SLOTS;
+        }
+        Err(slot)
     }
 
     /// The number of `value`, if it was seen.
     #[inline(always)]
     pub fn find(&self, value: T) -> Option<usize> {
-        match &self.more {
-            None => self.few[..self.len].iter().position(|known| *known == Some(value)),
-            Some(all) => all.get(&value).copied(),
+        match &self.many {
+            None => self.probe(value).ok(),
+            Some(many) => many.get(&value).copied(),
         }
     }
 
@@ -49,32 +62,52 @@ impl<T: Copy + Eq + Hash> Seen<T> {
     /// Adds `value`, and tells whether it is new.
     #[inline(always)]
     pub fn insert(&mut self, value: T) -> bool {
-        let len = self.len;
-        self.number(value) == len
+        self.add(value).1
     }
 
     /// The number of `value`, which is added if it is new.
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self, value: T) -> usize {
-        let number = match &mut self.more {
-            Some(all) => *all.entry(value).or_insert(self.len),
-            None => self.find(value).unwrap_or_else(|| self.add_to_few(value)),
-        };
-        self.len += usize::from(number == self.len);
-        number
+        self.add(value).0
     }
 
     #[inline(always)]
-    fn add_to_few(&mut self, value: T) -> usize {
-        match self.few.get_mut(self.len) {
-            Some(slot) => *slot = Some(value),
-            None => self.outgrow_few(value),
+    fn add(&mut self, value: T) -> (usize, bool) {
+        if self.few.is_full() {
+            return self.add_to_many(value);
         }
-        self.len
+        match self.probe(value) {
+            Ok(number) => (number, false),
+            Err(slot) => {
+                self.few.push(value);
+                self.slots[slot] = self.few.len() as u8;
+                (self.few.len() - 1, true)
+            }
+        }
     }
 
-    #[cold]
-    fn outgrow_few(&mut self, value: T) {
-        self.more = Some(self.few.into_iter().flatten().chain([value]).zip(0..).collect());
+    #[inline(never)]
+    fn add_to_many(&mut self, value: T) -> (usize, bool) {
+        let many = self.many.get_or_insert_with(|| {
+            let mut many = HashMap::with_capacity_and_hasher(SLOTS, RandomState::default());
+            many.extend(self.few.iter().copied().zip(0..));
+            many
+        });
+        let next = many.len();
+        let number = *many.entry(value).or_insert(next);
+        (number, number == next)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn values_keep_their_numbers_as_the_table_grows() {
+        let mut seen = super::Seen::new();
+        for number in 0..3 * super::FEW {
+            assert_eq!(seen.find(number * 7), None);
+            assert!(seen.insert(number * 7) && !seen.insert(number * 7));
+            assert!((0..=number).all(|known| seen.find(known * 7) == Some(known) && seen.number(known * 7) == known));
+        }
     }
 }

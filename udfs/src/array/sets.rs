@@ -24,7 +24,7 @@ fn write_new<'a, T: Member<'a>>(items: List<'a, T>, seen: &mut Seen<Option<T>>, 
 /// ```
 #[udf(T = [i64, &str, Comparable<'_, T1>])]
 fn array_distinct<'a, T: Member<'a>>(items: List<'a, T>, out: &mut ArrayWriter<T>) {
-    write_new(items, &mut Seen::with_capacity(items.len()), out);
+    write_new(items, &mut Seen::new(), out);
 }
 
 /// Whether an element occurs more than once.
@@ -34,7 +34,7 @@ fn array_distinct<'a, T: Member<'a>>(items: List<'a, T>, out: &mut ArrayWriter<T
 /// ```
 #[udf(total, T = [i64, &str, Comparable<'_, T1>])]
 fn array_has_duplicates<'a, T: Member<'a>>(items: List<'a, T>) -> bool {
-    let mut seen = Seen::with_capacity(items.len());
+    let mut seen = Seen::new();
     !items.iter().all(|item| seen.insert(item))
 }
 
@@ -45,7 +45,7 @@ fn array_has_duplicates<'a, T: Member<'a>>(items: List<'a, T>) -> bool {
 /// ```
 #[udf(T = [i64, &str, Orderable<'_, T1>])]
 fn array_duplicates<'a, T: Member<'a> + Ord>(items: List<'a, T>) -> Vec<Option<T>> {
-    let mut seen = Seen::with_capacity(items.len());
+    let mut seen = Seen::new();
     let mut repeated: Vec<_> = items.iter().filter(|item| !seen.insert(*item)).collect();
     repeated.sort_unstable();
     repeated.dedup();
@@ -59,7 +59,7 @@ fn array_duplicates<'a, T: Member<'a> + Ord>(items: List<'a, T>) -> Vec<Option<T
 /// ```
 #[udf(T = [i64, &str, Comparable<'_, T1>])]
 fn array_union<'a, T: Member<'a>>(a: List<'a, T>, b: List<'a, T>, out: &mut ArrayWriter<T>) {
-    let mut seen = Seen::with_capacity(a.len() + b.len());
+    let mut seen = Seen::new();
     [a, b].into_iter().for_each(|items| write_new(items, &mut seen, out));
 }
 
@@ -75,7 +75,8 @@ fn array_intersect<'a, T: Member<'a>>(
     Local(waiting): Local<'_, Vec<bool>>,
     out: &mut ArrayWriter<T>,
 ) {
-    let wanted = Seen::of(b.iter());
+    let mut wanted = Seen::new();
+    wanted.extend(b);
     waiting.clear();
     waiting.resize(b.len(), true);
     out.extend(a.iter().filter(|item| wanted.find(*item).is_some_and(|number| std::mem::take(&mut waiting[number]))));
@@ -88,11 +89,12 @@ fn array_intersect<'a, T: Member<'a>>(
 /// ```
 #[udf(name = "array_intersect")]
 fn intersect_all<'a>(arrays: Array<'a, List<'a, Comparable<'a, T1>>>) -> Vec<Option<Comparable<'a, T1>>> {
-    let mut seen = Seen::with_capacity(arrays.first().map_or(0, |first| first.len()));
+    let mut seen = Seen::new();
     let mut common: Vec<_> = arrays.first().into_iter().flatten().filter(|item| seen.insert(*item)).collect();
     for other in arrays.iter().skip(1) {
-        let other = Seen::of(other.iter());
-        common.retain(|item| other.contains(*item));
+        let mut members = Seen::new();
+        members.extend(other);
+        common.retain(|item| members.contains(*item));
     }
     common
 }
@@ -104,8 +106,8 @@ fn intersect_all<'a>(arrays: Array<'a, List<'a, Comparable<'a, T1>>>) -> Vec<Opt
 /// ```
 #[udf(T = [i64, &str, Comparable<'_, T1>])]
 fn array_except<'a, T: Member<'a>>(a: List<'a, T>, b: List<'a, T>, out: &mut ArrayWriter<T>) {
-    let mut seen = Seen::with_capacity(a.len() + b.len());
-    b.iter().for_each(|item| _ = seen.insert(item));
+    let mut seen = Seen::new();
+    seen.extend(b);
     write_new(a, &mut seen, out);
 }
 
@@ -118,7 +120,8 @@ fn array_except<'a, T: Member<'a>>(a: List<'a, T>, b: List<'a, T>, out: &mut Arr
 #[udf(total, T = [i64, &str, Comparable<'_, T1>])]
 fn arrays_overlap<'a, T: Member<'a>>(a: List<'a, T>, b: List<'a, T>) -> Option<bool> {
     let (short, long) = if a.len() < b.len() { (a, b) } else { (b, a) };
-    let others = Seen::of(short.iter());
+    let mut others = Seen::new();
+    others.extend(short);
     let overlaps = long.iter().any(|item| item.is_some() && others.contains(item));
     (overlaps || a.is_empty() || b.is_empty() || !(a.has_nulls() || b.has_nulls())).then_some(overlaps)
 }
@@ -134,7 +137,7 @@ fn array_frequency<'a, T: Member<'a>>(
     mut firsts: Local<'_, Vec<(usize, i32)>>,
     out: &mut MapWriter<T, i32>,
 ) {
-    let mut seen = Seen::with_capacity(items.len());
+    let mut seen = Seen::new();
     firsts.clear();
     for (index, item) in items.iter().enumerate().filter_map(|(index, item)| Some((index, item?))) {
         match firsts.get_mut(seen.number(item)) {

@@ -59,13 +59,18 @@ fn running_floats<T: Number + Float>(numbers: List<'_, T>) -> impl Iterator<Item
 ///
 /// ```sql
 /// array_normalize(ARRAY[1e0, 3e0], 1e0) => [0.25, 0.75]
+/// array_normalize(ARRAY[REAL '0', REAL '-4e30'], REAL '2') => [0.0, -1.0]
 /// ```
 #[udf(T = [f32, f64])]
-fn array_normalize<T: Float>(numbers: &[T], p: T) -> Result<impl Iterator<Item = T>, ArrayError> {
-    if p < T::zero() || p.is_nan() {
-        return Err(ArrayError::Other("p must be 0 or more"));
-    }
-    let norm = numbers.iter().fold(T::zero(), |sum, number| sum + number.abs().powf(p)).powf(p.recip());
-    let divisor = if p.is_zero() || norm.is_zero() { T::one() } else { norm };
-    Ok(numbers.iter().map(move |number| *number / divisor))
+fn array_normalize<T: Float + Into<f64>>(numbers: &[T], p: T) -> Result<impl Iterator<Item = T>, ArrayError> {
+    // In single precision, the powers would lose digits or overflow.
+    let (numbers, p): (_, f64) = (numbers.iter().map(|number| Into::<f64>::into(*number)), p.into());
+    let norm = match p {
+        1.0 => numbers.clone().map(f64::abs).sum(),
+        2.0 => numbers.clone().map(|number| number * number).sum::<f64>().sqrt(),
+        0.0.. => numbers.clone().map(|number| number.abs().powf(p)).sum::<f64>().powf(p.recip()),
+        _ => return Err(ArrayError::Other("p must be 0 or more")),
+    };
+    let divisor = if p == 0.0 || norm == 0.0 { 1.0 } else { norm };
+    Ok(numbers.map(move |number| T::from(number / divisor).unwrap_or_else(T::nan)))
 }

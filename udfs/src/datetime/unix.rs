@@ -27,9 +27,10 @@ fn instant(seconds: f64, zone: Zone) -> Result<ZonedTimestamp, Error> {
 /// ```
 #[udf(total)]
 fn from_unixtime(seconds: f64, session: Shared<'_, Session>) -> Result<Timestamp, Error> {
-    let instant = instant(seconds, session.zone)?;
+    let millis = instant(seconds, Zone::UTC)?.ticks() as i64;
+    let offset = if session.zone == Zone::UTC { 0 } else { session.zone.offset_at(millis.div_euclid(1000)) };
     // 52 bits of milliseconds leave room for the offset and for three more digits.
-    Ok(Timestamp::from_ticks((instant.ticks() as i64 + i64::from(instant.offset()) * 1000) * 1000))
+    Ok(Timestamp::from_ticks((millis + i64::from(offset) * 1000) * 1000))
 }
 
 /// The instant `seconds` after 1970-01-01 00:00 UTC, to the nearest millisecond, shown in `zone`.

@@ -44,8 +44,16 @@ fn skip_spaces(text: &[u8], start: usize) -> usize {
     start + text[start..].iter().take_while(|byte| **byte <= b' ').count()
 }
 
+/// The length of the number or other word that the text starts with.
+#[inline(always)]
+pub fn word_length(text: &[u8]) -> usize {
+    let ends_word = |byte: &u8| ENDS_WORD[usize::from(*byte)];
+    // The search of a fixed length is unrolled.
+    text.first_chunk::<8>().and_then(|near| near.iter().position(ends_word)).unwrap_or_else(|| long_word_length(text))
+}
+
 #[inline(never)]
-fn word_length(text: &[u8]) -> usize {
+fn long_word_length(text: &[u8]) -> usize {
     text.iter().take_while(|byte| !ENDS_WORD[usize::from(**byte)]).count()
 }
 
@@ -170,12 +178,8 @@ impl<'t, 'i> Cursor<'t, 'i> {
     /// Moves to the last byte of the value that starts here.
     #[inline(always)]
     fn finish_value(&mut self) -> Option<()> {
-        let ends_word = |byte: &u8| ENDS_WORD[usize::from(*byte)];
-        if !ends_word(&self.byte) {
-            let rest = self.text.as_bytes().get(self.position + 1..)?;
-            // The search of a fixed length is unrolled.
-            let near = rest.first_chunk::<8>().and_then(|near| near.iter().position(ends_word));
-            self.position += near.unwrap_or_else(|| word_length(rest));
+        if !ENDS_WORD[usize::from(self.byte)] {
+            self.position += word_length(self.text.as_bytes().get(self.position + 1..)?);
             Some(())
         } else if self.byte == b'"' {
             self.finish_string().map(drop)

@@ -8,7 +8,6 @@ use velox_core::prelude::*;
 use super::cursor::Cursor;
 use super::index::Index;
 use super::path::Path;
-use super::tree::{Nodes, Printer, Tree};
 use super::{Document, JsonError, Scratch, json_from};
 use crate::string::checked_size;
 
@@ -36,20 +35,10 @@ fn definite_scalar<'t>(text: &'t str, path: &Path, index: &mut Index) -> Option<
     )
 }
 
-/// The tree of the value at the cursor, if that value is well formed.
-pub fn checked_tree<'t, 'n>(
-    text: &'t str,
-    cursor: Cursor<'t, '_>,
-    nodes: &'n mut Nodes,
-) -> Option<(Tree<'t, 'n>, Printer<'n>)> {
-    Json::parse({ cursor }.value()?).ok()?;
-    nodes.read(text, cursor)
-}
-
 /// How many values a path with `*` or `..` finds, and the text of the first.
 fn search<'t>(text: &'t str, path: &Path, scratch: &mut Scratch) -> Result<Option<(usize, &'t str)>, JsonError> {
     let cursor = follow(text, path, &mut scratch.index);
-    let Some((tree, _)) = cursor.and_then(|cursor| checked_tree(text, cursor, &mut scratch.nodes)) else {
+    let Some((tree, _)) = cursor.and_then(|cursor| scratch.nodes.read(text, cursor)) else {
         return Ok(None);
     };
     let found = tree.search(&path.search)?;
@@ -111,7 +100,7 @@ pub fn extract(
     out: &mut StringWriter,
 ) -> Result<Option<()>, JsonError> {
     let cursor = follow(text, path, &mut scratch.index);
-    let Some((tree, mut printer)) = cursor.and_then(|cursor| checked_tree(text, cursor, &mut scratch.nodes)) else {
+    let Some((tree, mut printer)) = cursor.and_then(|cursor| scratch.nodes.read(text, cursor)) else {
         return Ok(None);
     };
     if path.search.is_empty() {

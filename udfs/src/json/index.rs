@@ -22,15 +22,17 @@ pub struct Block {
 
 /// Scratch space for the marks of one text.
 pub struct Index {
-    level: Level,
+    pub(super) level: Level,
     blocks: Vec<Block>,
+    /// Where the elements of a list start.
+    pub(super) starts: Vec<u64>,
     /// A copy of a text that is too short to load.
-    padded: [u8; HALF],
+    pub(super) padded: [u8; HALF],
 }
 
 impl Default for Index {
     fn default() -> Self {
-        Self { level: CpuTier::best().simd(), blocks: Vec::new(), padded: [0; HALF] }
+        Self { level: CpuTier::best().simd(), blocks: Vec::new(), starts: Vec::new(), padded: [0; HALF] }
     }
 }
 
@@ -50,14 +52,9 @@ impl Index {
     /// Gives the first token to `walk`, which is compiled for each instruction set. Mark it `#[inline(always)]`.
     #[inline(always)]
     pub fn walk<'t, 'i, R>(&'i mut self, text: &'t str, walk: impl FnOnce(Cursor<'t, 'i>) -> Option<R>) -> Option<R> {
-        let Self { level, blocks, padded } = self;
+        let Self { level, blocks, padded, .. } = self;
         dispatch!(*level, simd => {
-            let mut bytes = text.as_bytes();
-            if bytes.len() < HALF {
-                *padded = [b' '; HALF];
-                padded[..bytes.len()].copy_from_slice(bytes);
-                bytes = padded;
-            }
+            let bytes = loadable(text, padded);
             let count = bytes.len().div_ceil(64);
             if blocks.len() < count {
                 cold_path();
@@ -70,16 +67,33 @@ impl Index {
     }
 }
 
+/// The text, or a copy with spaces after it if it is too short for a [`Window`].
+#[inline(always)]
+pub fn loadable<'a>(text: &'a str, padded: &'a mut [u8; HALF]) -> &'a [u8] {
+    if text.len() >= HALF {
+        return text.as_bytes();
+    }
+    *padded = [b' '; HALF];
+    padded[..text.len()].copy_from_slice(text.as_bytes());
+    padded
+}
+
+/// For each bit, whether an odd number are set up to and with it.
+#[inline(always)]
+pub fn running_parity(bits: u64) -> u64 {
+    [1, 2, 4, 8, 16, 32].iter().fold(bits, |parity, shift| parity ^ parity << shift)
+}
+
 /// 64 bytes of a text, in halves. A half that would pass the end is loaded earlier, and its marks are shifted back.
 #[derive(Clone, Copy)]
-struct Window<S: Simd> {
-    bytes: u8x64<S>,
+pub struct Window<S: Simd> {
+    pub bytes: u8x64<S>,
     shifts: [usize; 2],
 }
 
 impl<S: Simd> Window<S> {
     #[inline(always)]
-    fn at(simd: S, text: &[u8], start: usize) -> Option<Self> {
+    pub fn at(simd: S, text: &[u8], start: usize) -> Option<Self> {
         let last = text.len().checked_sub(HALF)?;
         let (low, high) = (start.min(last), (start + HALF).min(last));
         let halves = (text.get(low..low + HALF)?, text.get(high..high + HALF)?);
@@ -89,7 +103,7 @@ impl<S: Simd> Window<S> {
 
     /// A bit for each byte that passed a test.
     #[inline(always)]
-    fn marks(self, passed: mask8x64<S>) -> u64 {
+    pub fn marks(self, passed: mask8x64<S>) -> u64 {
         let bits = passed.to_bitmask();
         u64::from(bits as u32) >> self.shifts[0] | (bits >> HALF >> self.shifts[1]) << HALF
     }
@@ -108,8 +122,7 @@ fn mark_blocks<S: Simd>(simd: S, text: &[u8], blocks: &mut [Block]) -> Option<bo
             let backslashes = window.marks(bytes.simd_eq(b'\\'));
             has_escapes |= backslashes != 0;
             quotes &= !escaped(backslashes, &mut escaping);
-            let first = quotes ^ u64::from(quote_count % 2);
-            let strings = [1, 2, 4, 8, 16, 32].iter().fold(first, |parity, shift| parity ^ parity << shift);
+            let strings = running_parity(quotes ^ u64::from(quote_count % 2));
             (strings & window.marks(bytes.simd_lt(b' ')) == 0).then_some(())?;
         }
         quote_count = quote_count.wrapping_add(quotes.count_ones());

@@ -4,6 +4,8 @@ mod arrays;
 mod cursor;
 mod extract;
 mod index;
+mod list;
+mod parse;
 mod path;
 mod strings;
 #[cfg(test)]
@@ -30,7 +32,7 @@ enum JsonError {
 }
 
 /// An argument that is JSON, or text that may be.
-trait Document<'a> {
+trait Document<'a>: Copy {
     fn text(self) -> &'a str;
 }
 
@@ -68,13 +70,16 @@ fn json_from<O: Outcome>(write: impl FnOnce(&mut StringWriter) -> O) -> Json<imp
 /// json_parse('[1, 2') => error
 /// ```
 #[udf]
-fn json_parse(text: &str, Local(scratch): Local<'_, Scratch>) -> serde_json::Result<Json<impl Write<Shape = String>>> {
-    Json::parse(text)?;
-    Ok(json_from(|out| {
-        let (tree, mut printer) = scratch.nodes.read(text, scratch.index.open(text)?)?;
-        printer.write(&tree, 0, out);
-        Some(())
-    }))
+fn json_parse(text: &str, Local(scratch): Local<'_, Scratch>) -> Json<impl Write<Shape = String>> {
+    let fault =
+        move || Json::parse(text).err().map_or_else(|| "the text is not JSON".into(), |error| error.to_string());
+    json_from(move |out| normalize(text, scratch, out).ok_or_else(fault))
+}
+
+fn normalize(text: &str, scratch: &mut Scratch, out: &mut StringWriter) -> Option<()> {
+    let text = text.trim_matches(|space| u8::try_from(space).is_ok_and(parse::is_space));
+    let (tree, mut printer) = scratch.nodes.read(text, scratch.index.open(text)?)?;
+    (tree.text(0).len() == text.len()).then(|| printer.write(&tree, 0, out))
 }
 
 /// The JSON as text.

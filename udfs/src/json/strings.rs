@@ -74,12 +74,19 @@ pub fn between_quotes(string: &str) -> &str {
     &string[1..string.len() - 1]
 }
 
-/// Appends a well-formed string, given with its quotes, with the escapes that a cast to JSON gives it.
+/// Whether text has neither an escape nor a character that gets one in normal form, other than a control character.
 #[inline]
+pub fn is_plain(text: &str) -> bool {
+    !text.bytes().fold(false, |changes, byte| changes | (byte == b'\\') | (byte >= 0xf0))
+}
+
+/// Passes if each escape is well formed.
+pub fn check_escapes(string: &str) -> Option<()> {
+    visit_pieces(string, |_| Some(()))
+}
+
+/// Appends a well-formed string, given with its quotes, with the escapes that a cast to JSON gives it.
 pub fn normalize(string: &str, out: &mut StringWriter) {
-    if !string.bytes().fold(false, |changes, byte| changes | (byte == b'\\') | (byte >= 0xf0)) {
-        return out.push_str(string);
-    }
     out.push('"');
     visit_pieces(between_quotes(string), |piece| {
         match piece {

@@ -1,7 +1,6 @@
 //! The scanner against serde_json, on generated values whose tokens fall on every side of a block's edge.
 
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 use velox_core::function::mapping::Writer;
 use velox_core::prelude::{Json, StringWriter};
@@ -43,19 +42,49 @@ fn check_members(cursor: super::cursor::Cursor<'_, '_>, value: &Value) {
 }
 
 fn normal_form(text: &str, scratch: &mut Scratch) -> String {
-    StringWriter::capture(|out| {
-        let (tree, mut printer) = scratch.nodes.read(text, scratch.index.open(text).unwrap()).unwrap();
-        printer.write(&tree, 0, out);
-    })
+    StringWriter::capture(|out| super::normalize(text, scratch, out))
 }
 
-fn config() -> Config {
-    let seed = std::env::var("VELOX_SEED").map_or(1, |seed| seed.parse().unwrap());
-    Config { rng_seed: RngSeed::Fixed(seed), failure_persistence: None, ..Config::default() }
+/// Tokens, and near misses of them.
+fn token_soup() -> impl Strategy<Value = String> {
+    let tokens = [
+        "[",
+        "]",
+        "{",
+        "}",
+        ",",
+        ",",
+        ",",
+        ":",
+        " ",
+        "\n",
+        "\x0b",
+        "1",
+        "-0",
+        "01",
+        "1.",
+        "1.5e+3",
+        "1e",
+        "-",
+        "true",
+        "nul",
+        "\"a\"",
+        "\"b\":",
+        "\"a,]\"",
+        "\"\\u00e9\"",
+        "\"\\x\"",
+        "\"\\ud800\"",
+        "\"\t\"",
+        "\"",
+        "é",
+        "[]",
+        "{}",
+    ];
+    prop::collection::vec(prop::sample::select(tokens.to_vec()), 0..3).prop_map(|tokens| tokens.concat())
 }
 
 proptest! {
-    #![proptest_config(config())]
+    #![proptest_config(crate::testing::config())]
 
     #[test]
     fn every_member_is_found_and_the_normal_form_keeps_the_value(value in values(), indent in 0..64_usize) {
@@ -67,6 +96,41 @@ proptest! {
         let [pretty, compact] = texts.map(|text| normal_form(&text, &mut scratch));
         prop_assert_eq!(serde_json::from_str::<Value>(&pretty).unwrap(), value);
         prop_assert_eq!(pretty, compact);
+    }
+
+    #[test]
+    fn parsing_takes_what_serde_does(value in values(), changes in prop::array::uniform16((any::<prop::sample::Index>(), 0..2_usize, token_soup()))) {
+        let mut scratch = Scratch::default();
+        for (place, removed, added) in changes {
+            let mut text = value.to_string();
+            let start = text.ceil_char_boundary(place.index(text.len() + 1));
+            text.replace_range(start..text.ceil_char_boundary(start + removed), &added);
+            let normal: Option<String> = StringWriter::capture(|out| super::normalize(&text, &mut scratch, out));
+            prop_assert_eq!(normal.is_some(), Json::parse(&text).is_ok(), "{}", text);
+            if let (Some(normal), Ok(value)) = (normal, serde_json::from_str::<Value>(&text)) {
+                prop_assert_eq!(normal_form(&normal, &mut scratch), &*normal);
+                prop_assert_eq!(serde_json::from_str::<Value>(&normal).unwrap(), value);
+            }
+        }
+    }
+
+    #[test]
+    fn a_list_has_the_elements_that_a_cursor_finds(count in 0..30_usize, soup in prop::array::uniform16(token_soup()), indent in 0..64_usize) {
+        let mut scratch = Scratch::default();
+        for soup in soup.iter().map(String::as_str).chain(["1"]) {
+            let text = format!("[{:indent$}{}{soup}]", "", "123, \"a, b\",".repeat(count));
+            let list = scratch.index.list(&text, 0..=u8::MAX);
+            let Some(listed) = list.map(|list| (0..list.count()).map(|index| list.nth(index).unwrap()).map(|start| list.token(start)).collect::<Vec<_>>()) else {
+                prop_assert_ne!(soup, "1");
+                continue;
+            };
+            let mut walked = Vec::new();
+            let ended = scratch.index.open(&text).unwrap().any(|mut element| {
+                walked.extend(element.value());
+                false
+            });
+            prop_assert_eq!((ended, walked), (Some(false), listed));
+        }
     }
 
     #[test]

@@ -7,18 +7,9 @@ use std::borrow::Cow;
 use velox_core::prelude::*;
 
 use super::cursor::Cursor;
+use super::parse::{Node, parse};
 use super::path::Step;
 use super::{JsonError, MAX_VISITS, strings};
-
-/// A value or a key. What it holds comes straight after it.
-#[derive(Clone, Copy)]
-struct Node {
-    start: u32,
-    end: u32,
-    /// The first node that is not inside it.
-    next: u32,
-    is_key: bool,
-}
 
 /// Scratch space for the nodes of one value.
 #[derive(Default)]
@@ -37,39 +28,15 @@ enum Pending {
 pub struct Tree<'t, 'n> {
     text: &'t str,
     nodes: &'n [Node],
+    /// Whether every string is written as it will be.
+    is_plain: bool,
 }
 
 impl Nodes {
-    /// The tree of the value at the cursor, whose root is node 0, and a writer for its nodes.
-    pub fn read<'t>(&mut self, text: &'t str, mut cursor: Cursor<'t, '_>) -> Option<(Tree<'t, '_>, Printer<'_>)> {
-        let nodes = &mut self.nodes;
-        nodes.clear();
-        // While a container is open, its `next` is the container around it.
-        let mut open = u32::MAX;
-        loop {
-            let (start, count) = (cursor.position() as u32, nodes.len() as u32);
-            match cursor.byte() {
-                b',' => {}
-                b':' => nodes.last_mut()?.is_key = true,
-                b'{' | b'[' => {
-                    nodes.push(Node { start, end: 0, next: std::mem::replace(&mut open, count), is_key: false })
-                }
-                b'}' | b']' => {
-                    let closed = nodes.get_mut(open as usize)?;
-                    (open, closed.next, closed.end) = (closed.next, count, start + 1);
-                }
-                _ => nodes.push(Node {
-                    start,
-                    end: start + cursor.value()?.len() as u32,
-                    next: count + 1,
-                    is_key: false,
-                }),
-            }
-            if open == u32::MAX {
-                return Some((Tree { text, nodes }, Printer(&mut self.stack)));
-            }
-            cursor.advance()?;
-        }
+    /// The tree of the value at the cursor, if that is well formed, and a writer for its nodes. The root is node 0.
+    pub fn read<'t>(&mut self, text: &'t str, cursor: Cursor<'t, '_>) -> Option<(Tree<'t, '_>, Printer<'_>)> {
+        let is_plain = parse(text, cursor, &mut self.nodes)?;
+        Some((Tree { text, nodes: &self.nodes, is_plain }, Printer(&mut self.stack)))
     }
 }
 
@@ -96,6 +63,20 @@ impl<'t> Tree<'t, '_> {
         strings::unescape(written).unwrap_or(written.into())
     }
 
+    /// A long key is not read just to differ from a short name: an escape has at most six bytes for each.
+    fn has_key(&self, value: u32, name: &str) -> bool {
+        self.text(value - 1).len() <= 6 * name.len() + 2 && self.key(value) == name
+    }
+
+    #[inline]
+    fn write_string(&self, node: u32, out: &mut StringWriter) {
+        if self.nodes[node as usize].is_normal {
+            out.push_str(self.text(node))
+        } else {
+            strings::normalize(self.text(node), out)
+        }
+    }
+
     /// The values that the steps lead to from the root.
     pub fn search(&self, steps: &[Step]) -> Result<Vec<u32>, JsonError> {
         let (mut found, mut visits) = (vec![0], 0);
@@ -111,7 +92,7 @@ impl<'t> Tree<'t, '_> {
                     Step::Children => found.extend(self.children(node)),
                     Step::Descendants => found.extend(inside.filter(|node| !self.nodes[*node as usize].is_key)),
                     Step::Member(member) if self.text(node).starts_with('{') => {
-                        found.extend(self.children(node).find(|child| self.key(*child) == *member.key));
+                        found.extend(self.children(node).find(|child| self.has_key(*child, &member.key)));
                     }
                     Step::Member(member) => found.extend(member.index.and_then(|index| self.element(node, index))),
                 }
@@ -148,18 +129,19 @@ impl Printer<'_> {
                 out.push(',');
             }
             if node != root && tree.nodes[node as usize - 1].is_key {
-                strings::normalize(tree.text(node - 1), out);
+                tree.write_string(node - 1, out);
                 out.push(':');
             }
             let text = tree.text(node);
-            after_value = !text.starts_with(['{', '[']);
+            after_value = true;
             match text.as_bytes()[0] {
+                _ if tree.nodes[node as usize].is_normal => out.push_str(text),
                 b'"' => strings::normalize(text, out),
-                open @ (b'{' | b'[') => {
+                open => {
                     out.push(open.into());
                     self.push_members(tree, node, open == b'{');
+                    after_value = false;
                 }
-                _ => out.push_str(text),
             }
         }
     }
@@ -169,8 +151,11 @@ impl Printer<'_> {
         let first = self.0.len();
         self.0.extend(tree.children(container).map(Pending::Node));
         let members = &mut self.0[first..];
-        if is_object {
-            members.sort_by_key(|member| if let Pending::Node(value) = member { Some(tree.key(*value)) } else { None });
+        let value = |member: &Pending| if let Pending::Node(value) = member { Some(*value) } else { None };
+        if is_object && tree.is_plain {
+            members.sort_by_key(|member| value(member).map(|value| strings::between_quotes(tree.text(value - 1))));
+        } else if is_object {
+            members.sort_by_cached_key(|member| value(member).map(|value| tree.key(value)));
         }
         members.reverse();
     }

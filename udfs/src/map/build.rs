@@ -56,7 +56,7 @@ fn multimap_from_entries<'a>(
     mut order: Local<'_, Vec<(usize, usize)>>,
     out: &mut MapWriter<Any<'a, T1>, Array<'a, Any<'a, T2>>>,
 ) -> Result<(), &'static str> {
-    let (entries, mut keys) = (entries.without_nulls().ok_or(NULL_ENTRY)?, Seen::with_capacity(entries.len()));
+    let (entries, mut keys) = (entries.without_nulls().ok_or(NULL_ENTRY)?, Seen::new());
     order.clear();
     order.extend(entries.iter().enumerate().map(|(index, (key, _))| (keys.number(key), index)));
     order.sort_unstable();
@@ -80,7 +80,7 @@ fn map_concat<'a>(
 ) {
     let maps = || [first].into_iter().chain(more.iter());
     let count = maps().map(|map| map.len()).sum();
-    let (mut keys, mut entries) = (Seen::with_capacity(count), Vec::with_capacity(count));
+    let (mut keys, mut entries) = (Seen::new(), Vec::with_capacity(count));
     for entry in maps().flatten() {
         match entries.get_mut(keys.number(entry.0)) {
             Some(earlier) => *earlier = entry,

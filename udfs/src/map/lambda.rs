@@ -4,7 +4,7 @@ use velox_core::prelude::*;
 use velox_core::vector::Flat;
 
 use super::Table;
-use crate::array::{Seen, keep_entries, search, take_or_null};
+use crate::array::{Seen, search, take_or_null, true_entries};
 
 type Maps<'a, K, V> = Column<'a, Table<'a, K, V>>;
 type OfEntry<'a, R> = Lambda<'a, (Any<'a, T1>, Any<'a, T2>), R>;
@@ -18,7 +18,7 @@ type MapsOf<'a, K, V> = Values<Map<'a, Any<'a, K>, Any<'a, V>>>;
 /// ```
 #[vector_udf]
 fn map_filter<'a>(maps: Maps<'a, T1, T2>, keep: OfEntry<'a, bool>) -> MapsOf<'a, T1, T2> {
-    Values::new(keep_entries(maps.vector(), &keep.over_elements(maps.vector())))
+    Values::filtered(maps, &true_entries(maps.vector(), &keep))
 }
 
 /// The maps with the lambda's results in place of their keys (child 0) or their values (child 1).
@@ -68,7 +68,7 @@ fn map_zip_with<'a>(
     let (a_count, b_count) = (a_keys.len() as u32, b_keys.len() as u32);
     let (mut rows, mut ends) = (Vec::new(), Vec::with_capacity(a.len()));
     for (row, (a, b)) in a.iter().zip(b.iter()).enumerate() {
-        let (mut seen, first) = (Seen::with_capacity(a.len() + b.len()), keys.len());
+        let (mut seen, first) = (Seen::new(), keys.len());
         for (_, entry) in a.keys().iter().zip(a_maps.range(row)).filter(|(key, _)| seen.insert(*key)) {
             keys.push(entry as u32);
             left.push(entry as u32);

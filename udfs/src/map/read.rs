@@ -1,11 +1,13 @@
 //! Reading.
 
+use std::hash::Hash;
+
 use velox_core::prelude::*;
 use velox_core::types::Type;
 use velox_core::vector::Flat;
 
 use super::Table;
-use crate::array::Seen;
+use crate::array::{Seen, valid_entries};
 
 #[udf(name = "cardinality", total)]
 fn entry_count(map: Table<'_, T1, T2>) -> i64 {
@@ -13,8 +15,8 @@ fn entry_count(map: Table<'_, T1, T2>) -> i64 {
 }
 
 #[udf(name = "element_at", aliases = ["subscript"], total, K = [i64, &str, Comparable<'_, T1>])]
-fn value_of<'a, K: Value<'a> + Eq>(map: Map<'a, K, Option<Any<'a, T2>>>, key: K) -> Option<Any<'a, T2>> {
-    map.get(key)?
+fn value_of<'a, K: Value<'a> + Key>(map: Map<'a, K, Option<Any<'a, T2>>>, key: K) -> Option<Any<'a, T2>> {
+    map.lookup(key)?
 }
 
 /// Whether the map has the key.
@@ -24,7 +26,7 @@ fn value_of<'a, K: Value<'a> + Eq>(map: Map<'a, K, Option<Any<'a, T2>>>, key: K)
 /// ```
 #[udf(total)]
 fn map_key_exists<'a>(map: Table<'a, T1, T2>, key: Comparable<'a, T1>) -> bool {
-    map.get(key).is_some()
+    map.keys().position(key).is_some()
 }
 
 /// The keys.
@@ -66,14 +68,15 @@ fn map_entries<'a>(maps: Column<'a, Table<'a, T1, T2>>) -> Values<Array<'a, (Any
 /// ```sql
 /// map_subset(map(ARRAY['a', 'b'], ARRAY[1, 2]), ARRAY['b', 'c']) => {b=2}
 /// ```
-#[udf]
-fn map_subset<'a>(
-    map: Table<'a, T1, T2>,
-    keys: Array<'a, Option<Comparable<'a, T1>>>,
-    out: &mut MapWriter<Any<'a, T1>, Any<'a, T2>>,
+#[udf(K = [i64, &str, Comparable<'_, T1>])]
+fn map_subset<'a, K: Value<'a> + Copy + Eq + Hash>(
+    map: Map<'a, K, Option<Any<'a, T2>>>,
+    keys: Array<'a, Option<K>>,
+    out: &mut MapWriter<K, Any<'a, T2>>,
 ) {
-    let wanted = Seen::of(keys.iter());
-    map.iter().filter(|(key, _)| wanted.contains(Some(*key))).for_each(|(key, value)| out.push(key, value));
+    let mut wanted = Seen::new();
+    wanted.extend(keys.iter().flatten());
+    map.iter().filter(|(key, _)| wanted.contains(*key)).for_each(|(key, value)| out.push(key, value));
 }
 
 /// The entries whose value is not NULL.
@@ -81,9 +84,9 @@ fn map_subset<'a>(
 /// ```sql
 /// map_remove_null_values(map(ARRAY['a', 'b'], ARRAY[NULL, 2])) => {b=2}
 /// ```
-#[udf]
-fn map_remove_null_values<'a>(map: Table<'a, T1, T2>, out: &mut MapWriter<Any<'a, T1>, Any<'a, T2>>) {
-    map.iter().filter(|(_, value)| value.is_some()).for_each(|(key, value)| out.push(key, value));
+#[vector_udf]
+fn map_remove_null_values<'a>(maps: Column<'a, Table<'a, T1, T2>>) -> Values<Map<'a, Any<'a, T1>, Any<'a, T2>>> {
+    Values::filtered(maps, &valid_entries(maps.vector(), 1))
 }
 
 /// Each value divided by the sum of the values.

@@ -2,9 +2,10 @@
 
 use std::iter::zip;
 
-use hashbrown::HashMap;
 use num_traits::Float;
 use velox_core::prelude::*;
+
+use crate::array::Seen;
 
 /// Sums `term` over pairs of elements, in independent lanes so that it vectorizes.
 #[inline(always)]
@@ -64,11 +65,15 @@ fn cosine_similarity<T: Float>(a: &[T], b: &[T]) -> Result<T, &'static str> {
 #[udf(name = "cosine_similarity", total)]
 fn sparse_cosine_similarity(a: Map<'_, &str, f64>, b: Map<'_, &str, f64>) -> f64 {
     /// Up to this size, searching a map beats building an index of it.
-    const SHORT: usize = 32;
+    const SHORT: usize = 16;
     let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
-    let index: Option<HashMap<_, _>> = (short.len() > SHORT).then(|| short.iter().collect());
-    let partner = |key| index.as_ref().map_or_else(|| short.get(key), |index| index.get(key).copied());
-    let product = long.iter().fold(0.0, |sum, (key, x)| sum + partner(key).map_or(0.0, |y| x * y));
+    let product = if short.len() <= SHORT {
+        long.iter().fold(0.0, |sum, (key, x)| sum + short.lookup(key).map_or(0.0, |y| x * y))
+    } else {
+        let mut index = Seen::new();
+        let values: Vec<_> = short.iter().filter(|(key, _)| index.insert(*key)).map(|(_, y)| y).collect();
+        long.iter().fold(0.0, |sum, (key, x)| sum + index.find(key).map_or(0.0, |number| x * values[number]))
+    };
     let norm = |map: Map<'_, &str, f64>| map.values().iter().map(|x| x * x).sum::<f64>().sqrt();
     product / (norm(a) * norm(b))
 }

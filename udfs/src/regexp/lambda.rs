@@ -1,12 +1,14 @@
 //! Replacing matches by what a lambda gives.
 
-use std::ops::Range;
+use std::cell::RefCell;
 
 use velox_core::prelude::*;
-use velox_core::vector::Flat;
 
-use super::pattern::{Pattern, Scratch};
-use crate::string::{TooLong, checked_size};
+use super::{Pattern, Scratch};
+use crate::string::checked_size;
+
+/// Where a match starts and ends, and its groups.
+type Match<'a> = (i32, i32, Array<'a, Option<&'a str>>);
 
 /// Replaces each match by the lambda's result for the array of its groups. NULL if a result is.
 ///
@@ -22,36 +24,46 @@ fn replace_with<'a>(
     mut scratch: Local<'_, Scratch>,
 ) -> Values<String> {
     let (searcher, width) = (pattern.searcher(&mut scratch), pattern.group_count());
-    let (mut spans, mut groups, mut rows) = (Vec::<Range<usize>>::new(), Vec::new(), Vec::new());
-    for (row, text) in (0..).zip(texts.iter()) {
-        let Ok(()) = searcher.for_each_match::<std::convert::Infallible>(text, width, |found, searcher| {
-            groups.extend((1..=width).map(|group| searcher.group(text, group)));
-            spans.push(found);
-            rows.push(row);
-            Ok(())
-        });
-    }
-    let groups = Flat::arrays(Flat::of(groups), (1..=rows.len()).map(|count| count * width));
-    let results = function.call(&[groups], &rows);
-    let (spans, results, mut next, mut too_long) = (&spans, &results, 0, Vec::new());
+    let mut failures = Vec::new();
+    let searching = RefCell::new((searcher, &mut failures));
+    let matches_in = |(row, text): (usize, &'a str)| {
+        let searching = &searching;
+        written(move |out: &mut ArrayWriter<Match<'_>>| {
+            let (searcher, failures) = &mut *searching.borrow_mut();
+            let searched = searcher.for_each_match(text, 0, width, |found, searcher| {
+                out.push((
+                    found.start as i32,
+                    found.end as i32,
+                    Items((1..=width).map(|group| searcher.group(text, group))),
+                ));
+                Ok(true)
+            });
+            searched.map_err(|cause| failures.push((row, cause))).ok()
+        })
+    };
+    let matches = Values::<Array<'_, Match<'_>>>::collect(&[texts.vector()], texts.iter().enumerate().map(matches_in));
+    let (matches, mut rows) = (matches.vector(), Vec::new());
+    matches.offsets()[1..].iter().zip(0..).for_each(|(end, row)| rows.resize(*end as usize, row));
+    let fields = matches.children()[0].children();
+    let (starts, ends) = (fields[0].values::<i32>(), fields[1].values::<i32>());
+    let results = function.call(&fields[2..], &rows);
+    let replacements = &results.reader::<&str>().expect("the lambda gives text");
     let replaced = texts.iter().enumerate().map(|(row, text)| {
-        let matches = next..next + rows[next..].iter().take_while(|of| **of as usize == row).count();
-        next = matches.end;
-        let added = matches.clone().filter(|index| !results.is_null(*index)).map(|index| results.bytes(index).len());
-        let fits = checked_size(added.sum()).is_ok();
-        too_long.extend((!fits).then_some(row));
-        written(move |out: &mut StringWriter| {
-            let mut copied = 0;
-            for index in fits.then_some(matches)? {
-                out.push_str(&text[copied..spans[index].start]);
-                out.push_str(results.get(index)?);
-                copied = spans[index].end;
-            }
-            out.push_str(&text[copied..]);
-            Some(())
+        let added = matches.range(row).flat_map(|index| replacements.get(index)).map(str::len);
+        checked_size(added.sum()).map(|_| {
+            written(move |out: &mut StringWriter| {
+                let mut copied = 0;
+                for index in matches.range(row) {
+                    out.push_str(&text[copied..starts[index] as usize]);
+                    out.push_str(replacements.get(index).ok()?);
+                    copied = ends[index] as usize;
+                }
+                out.push_str(&text[copied..]);
+                Some(())
+            })
         })
     });
-    let mut values = Values::new(Flat::of(replaced));
-    too_long.into_iter().for_each(|row| values.fail(row, TooLong));
+    let mut values = Values::collect(&[texts.vector(), &results], replaced);
+    failures.into_iter().for_each(|(row, cause)| values.fail(row, cause));
     values
 }

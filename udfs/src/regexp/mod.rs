@@ -1,15 +1,20 @@
-//! Regular expressions, in the syntax of RE2. Finding one match takes time linear in the text.
+//! Regular expressions, in the syntax of RE2. The time that a row takes is linear in its text.
 
+mod chain;
 mod lambda;
 mod pattern;
 mod replacement;
+mod scan;
+mod searcher;
 mod syntax;
 
-use pattern::{Pattern, Scratch};
+use pattern::Pattern;
 use replacement::Replacement;
+use scan::TooCostly;
+use searcher::Scratch;
 use velox_core::prelude::*;
 
-use crate::string::checked_size;
+use crate::string::{characters, checked_size};
 
 /// Whether the pattern matches somewhere in the text.
 ///
@@ -18,7 +23,7 @@ use crate::string::checked_size;
 /// regexp_like('a', '[') => error
 /// ```
 #[udf(total)]
-fn regexp_like(text: &str, pattern: Prepared<'_, Pattern>, mut scratch: Local<'_, Scratch>) -> bool {
+fn regexp_like(text: &str, pattern: Prepared<'_, Pattern>, mut scratch: Local<'_, Scratch>) -> Result<bool, TooCostly> {
     pattern.searcher(&mut scratch).is_match(text)
 }
 
@@ -36,7 +41,7 @@ fn regexp_extract<'a>(
 ) -> Result<Option<&'a str>, String> {
     let group = pattern.group(group)?;
     let searcher = pattern.searcher(&mut scratch);
-    Ok(searcher.find(text, 0, group).and_then(|_| searcher.group(text, group)))
+    Ok(searcher.find(text, group).map_err(|error| error.to_string())?.and_then(|_| searcher.group(text, group)))
 }
 
 /// Every match, or one group of each.
@@ -53,9 +58,9 @@ fn regexp_extract_all(
     out: &mut ArrayWriter<String>,
 ) -> Result<(), String> {
     let group = pattern.group(group)?;
-    pattern.searcher(&mut scratch).for_each_match::<String>(text, group, |_, searcher| {
+    pattern.searcher(&mut scratch).for_each_match(text, 0, group, |_, searcher| {
         out.push(searcher.group(text, group));
-        Ok(())
+        Ok(true)
     })
 }
 
@@ -67,11 +72,42 @@ fn regexp_extract_all(
 #[udf]
 fn regexp_count(text: &str, pattern: Prepared<'_, Pattern>, mut scratch: Local<'_, Scratch>) -> Result<i64, String> {
     let mut count = 0;
-    pattern.searcher(&mut scratch).for_each_match::<String>(text, 0, |_, _| {
+    pattern.searcher(&mut scratch).for_each_match(text, 0, 0, |_, _| {
         count += 1;
-        Ok(())
+        Ok(true)
     })?;
     Ok(count)
+}
+
+/// The position of the first match, or of the given one, from the character at `start` on. -1 if there is none.
+///
+/// ```sql
+/// regexp_position('é 23 and 5', '[0-9]+') => 3
+/// regexp_position('é 23 and 5', '[0-9]+', 4, 2) => 10
+/// regexp_position('abc', '[0-9]+') => -1
+/// ```
+#[udf(default(start = 1, occurrence = 1))]
+fn regexp_position(
+    text: &str,
+    pattern: Prepared<'_, Pattern>,
+    start: i64,
+    occurrence: i64,
+    mut scratch: Local<'_, Scratch>,
+) -> Result<i64, String> {
+    if start < 1 || occurrence < 1 {
+        return Err("the start and the occurrence must be positive".into());
+    }
+    let (from, mut left, mut position) = (characters::offset(text, start as usize - 1), occurrence, -1);
+    if from < text.len() {
+        pattern.searcher(&mut scratch).for_each_match(text, from, 0, |found, _| {
+            left -= 1;
+            if left == 0 {
+                position = characters::count(&text[..found.start]) as i64 + 1;
+            }
+            Ok(left > 0)
+        })?;
+    }
+    Ok(position)
 }
 
 /// Replaces, or removes, each match. `$1`, `\1` and `${name}` stand for groups, and `\$` for a dollar sign.
@@ -92,12 +128,13 @@ fn regexp_replace(
     out: &mut StringWriter,
 ) -> Result<(), String> {
     let mut copied = None;
-    pattern.searcher(&mut scratch).for_each_match::<String>(
+    pattern.searcher(&mut scratch).for_each_match(
         text,
+        0,
         usize::from(replacement.has_groups()),
         |found, searcher| {
             if copied == Some(found.end) {
-                return Ok(());
+                return Ok(true);
             }
             out.push_str(&text[copied.replace(found.end).unwrap_or(0)..found.start]);
             replacement.for_each_part(
@@ -108,7 +145,8 @@ fn regexp_replace(
                     out.push_str(part);
                     Ok(())
                 },
-            )
+            )?;
+            Ok(true)
         },
     )?;
     out.push_str(&text[copied.unwrap_or(0)..]);
@@ -128,10 +166,10 @@ fn regexp_split(
     out: &mut ArrayWriter<String>,
 ) -> Result<(), String> {
     let mut start = 0;
-    pattern.searcher(&mut scratch).for_each_match::<String>(text, 0, |found, _| {
+    pattern.searcher(&mut scratch).for_each_match(text, 0, 0, |found, _| {
         out.push(&text[start..found.start]);
         start = found.end;
-        Ok(())
+        Ok(true)
     })?;
     out.push(&text[start..]);
     Ok(())

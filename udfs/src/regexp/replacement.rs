@@ -39,6 +39,10 @@ impl FromStr for Replacement {
             parts.push(part);
             rest = &rest[length..];
         }
+        // A group can be empty, so the limit on the result's length does not bound this work.
+        if parts.iter().filter(|part| !matches!(part, Part::Text(_))).count() > 1000 {
+            return Err("a replacement can name groups at most 1,000 times");
+        }
         Ok(Self(parts))
     }
 }

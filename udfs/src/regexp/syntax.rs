@@ -54,7 +54,7 @@ fn escape<'a>(text: &'a str, out: &mut String) -> &'a str {
     let (name, rest) = text.split_at(text.ceil_char_boundary(1));
     if name == "Q" {
         let (literal, after) = rest.split_once("\\E").unwrap_or((rest, ""));
-        out.push_str(&regex::escape(literal));
+        out.push_str(&regex_syntax::escape(literal));
         return after;
     }
     if matches!(name, "p" | "P" | "x")

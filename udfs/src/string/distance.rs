@@ -28,7 +28,7 @@ fn levenshtein_distance(a: &str, b: &str) -> Result<usize, TextError> {
 /// ```
 #[udf(total, ascii = ascii_hamming_distance)]
 fn hamming_distance(a: &str, b: &str) -> Result<usize, TextError> {
-    strsim::hamming(a, b).map_err(|_| DIFFERENT_LENGTHS)
+    rapidfuzz::distance::hamming::distance(a.chars(), b.chars()).map_err(|_| DIFFERENT_LENGTHS)
 }
 
 const DIFFERENT_LENGTHS: TextError = TextError::Other("the strings must have the same length");
@@ -47,5 +47,5 @@ fn ascii_hamming_distance(a: &str, b: &str) -> Result<usize, TextError> {
 #[udf]
 fn jarowinkler_similarity(a: &str, b: &str) -> Result<f64, TextError> {
     check_work(a, b)?;
-    Ok(strsim::jaro_winkler(a, b))
+    Ok(rapidfuzz::distance::jaro_winkler::similarity(a.chars(), b.chars()))
 }

@@ -6,7 +6,7 @@ use velox_core::prelude::*;
 use velox_core::vector::Flat;
 
 use super::TextError;
-use super::characters::pieces;
+use super::characters::{find, pieces};
 use crate::array::Seen;
 
 fn entries<'a>(
@@ -18,8 +18,9 @@ fn entries<'a>(
         return Err(TextError::Other("the two delimiters must differ, and neither can be empty"));
     }
     let pair = move |entry: &'a str| {
-        let mut parts = pieces(entry, within_entry, 3);
-        parts.next().zip(parts.next()).filter(|_| parts.next().is_none())
+        let at = find(entry, within_entry)?;
+        let value = &entry[at + within_entry.len()..];
+        find(value, within_entry).is_none().then_some((&entry[..at], value))
     };
     // A delimiter at the end starts no entry.
     let mut found = pieces(text, between_entries, usize::MAX).peekable();
@@ -57,9 +58,9 @@ fn split_to_map_merging<'a>(
 ) -> Values<Map<'a, &'a str, &'a str>> {
     let (mut keys, mut values, mut ends, mut failures) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     // Round `n` has the row, the entry and the value of each key that is repeated for the `n`th time.
-    let (mut rounds, mut repeats) = (Vec::<Vec<(u32, usize, &str)>>::new(), Vec::new());
+    let (mut rounds, mut repeats, mut pairs) = (Vec::<Vec<(u32, usize, &str)>>::new(), Vec::new(), Vec::new());
     for (row, text) in texts.iter().enumerate() {
-        let (mut seen, first) = (Seen::with_capacity(text.len() / 8), keys.len());
+        let (mut seen, first) = (Seen::new(), keys.len());
         let add = |(key, value): (&'a str, &'a str)| {
             let entry = first + seen.number(key);
             let Some(round) = repeats.get_mut(entry) else {
@@ -71,9 +72,10 @@ fn split_to_map_merging<'a>(
             rounds[*round].push((row as u32, entry, value));
             *round += 1;
         };
+        pairs.clear();
         let found = entries(text, entry_delimiter.get(row), key_delimiter.get(row));
-        match found.and_then(Iterator::collect::<Result<Vec<_>, _>>) {
-            Ok(found) => found.into_iter().for_each(add),
+        match found.and_then(|mut found| found.try_for_each(|pair| pair.map(|pair| pairs.push(pair)))) {
+            Ok(()) => pairs.iter().copied().for_each(add),
             Err(error) => failures.push((row, error)),
         }
         ends.push(keys.len());
@@ -89,8 +91,9 @@ fn split_to_map_merging<'a>(
             values[*entry] = merged.get::<String>(index).map(Cow::from);
         }
     }
-    let keys = Flat::of(keys);
-    let mut maps = Values::new(Flat::arrays(keys.clone(), ends).with_children(vec![keys, Flat::of(values)]));
+    let keys = Values::<String>::collect(&[texts.vector()], keys).vector().clone();
+    let values = Values::<String>::collect(&[texts.vector()], values).vector().clone();
+    let mut maps = Values::new(Flat::arrays(keys.clone(), ends).with_children(vec![keys, values]));
     failures.into_iter().for_each(|(row, error)| maps.fail(row, error));
     maps
 }
@@ -107,7 +110,7 @@ fn split_to_multimap(
     key_delimiter: &str,
     out: &mut MapWriter<String, Vec<String>>,
 ) -> Result<(), TextError> {
-    let mut keys = Seen::with_capacity(text.len() / 8);
+    let mut keys = Seen::new();
     let numbered = entries(text, entry_delimiter, key_delimiter)?
         .map(|entry| entry.map(|(key, value)| (keys.number(key), key, value)));
     let mut numbered = numbered.collect::<Result<Vec<_>, _>>()?;

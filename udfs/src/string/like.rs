@@ -3,76 +3,66 @@
 use std::str::FromStr;
 
 use memchr::memmem::Finder;
-use regex::Regex;
 use velox_core::prelude::*;
+
+use super::wildcards::{Floating, Piece};
+
+/// The most bytes in the pieces that have `_` inside and `%` on both sides. Each 64 cost a step for each byte of text.
+const MAX_FLOATING_BYTES: usize = 16_384;
 
 /// A pattern, in the cheapest form that can test it.
 enum Pattern {
-    Equals(String),
+    Whole(Piece),
     Contains(Box<Finder<'static>>),
-    /// Pieces with `%` between them, and no `_`.
+    /// Pieces with `%` between them.
     Pieces {
-        first: String,
-        middle: Vec<Finder<'static>>,
-        last: String,
+        first: Piece,
+        middle: Vec<Floating>,
+        last: Piece,
     },
-    General(Regex),
 }
 
 impl Pattern {
     fn new(pattern: &str, escape: Option<char>) -> Result<Self, String> {
-        let (mut pieces, mut regex, mut has_single) = (vec![String::new()], String::from("(?s)^"), false);
+        let (mut pieces, mut last) = (Vec::new(), Piece::default());
         let mut characters = pattern.chars();
         while let Some(character) = characters.next() {
-            let literal = match character {
+            match character {
                 _ if Some(character) == escape => {
                     let escaped = characters.next().filter(|next| matches!(next, '%' | '_') || *next == character);
-                    escaped.ok_or("the escape character must be followed by `%`, `_` or itself")?
+                    last.push(escaped.ok_or("the escape character must be followed by `%`, `_` or itself")?);
                 }
-                '%' => {
-                    pieces.push(String::new());
-                    regex.push_str(".*");
-                    continue;
-                }
-                '_' => {
-                    has_single = true;
-                    regex.push('.');
-                    continue;
-                }
-                literal => literal,
-            };
-            pieces.last_mut().expect("there is always a piece").push(literal);
-            regex.push_str(&regex::escape(literal.encode_utf8(&mut [0; 4])));
+                '%' if last.is_empty() && !pieces.is_empty() => {}
+                '%' => pieces.push(std::mem::take(&mut last)),
+                '_' => last.push_wildcard(),
+                literal => last.push(literal),
+            }
         }
-        let finder = |piece: &String| Finder::new(piece).into_owned();
-        Ok(match &pieces[..] {
-            _ if has_single => Self::General(Regex::new(&(regex + "$")).map_err(|error| error.to_string())?),
-            [first, needle, last] if first.is_empty() && last.is_empty() && !needle.is_empty() => {
-                Self::Contains(Box::new(finder(needle)))
-            }
-            [first, middle @ .., last] => {
-                Self::Pieces { first: first.clone(), middle: middle.iter().map(finder).collect(), last: last.clone() }
-            }
-            _ => Self::Equals(pieces.concat()),
-        })
+        let Some((first, middle)) = pieces.split_first() else { return Ok(Self::Whole(last)) };
+        if let [only] = middle
+            && let Some(needle) = only.literal().filter(|_| first.is_empty() && last.is_empty())
+        {
+            return Ok(Self::Contains(Box::new(Finder::new(needle).into_owned())));
+        }
+        if middle.iter().filter(|piece| piece.literal().is_none()).map(Piece::len).sum::<usize>() > MAX_FLOATING_BYTES {
+            return Err(format!(
+                "the parts of a pattern that have `_` between two `%` are limited to {MAX_FLOATING_BYTES} bytes"
+            ));
+        }
+        Ok(Self::Pieces { first: first.clone(), middle: middle.iter().map(Floating::new).collect(), last })
     }
 
     #[inline]
     fn matches(&self, text: &str) -> bool {
         match self {
-            Self::Equals(wanted) => text == wanted,
+            Self::Whole(piece) => piece.after_start(text.as_bytes()).is_some_and(<[u8]>::is_empty),
             Self::Contains(needle) => needle.find(text.as_bytes()).is_some(),
-            Self::Pieces { first, middle, last } => {
-                let between = text.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
-                let after = |rest: &'_ [u8], piece: &Finder<'_>| Some(piece.find(rest)? + piece.needle().len());
-                between.is_some_and(|rest| {
-                    middle
-                        .iter()
-                        .try_fold(0, |from, piece| Some(from + after(&rest.as_bytes()[from..], piece)?))
-                        .is_some()
-                })
-            }
-            Self::General(regex) => regex.is_match(text),
+            // The earliest place of each piece leaves the most text for those after it.
+            Self::Pieces { first, middle, last } => first
+                .after_start(text.as_bytes())
+                .and_then(|rest| last.before_end(rest))
+                .and_then(|between| middle.iter().try_fold(between, |rest, piece| piece.after_first(rest)))
+                .is_some(),
         }
     }
 }
@@ -117,4 +107,36 @@ fn like_escaped(text: &str, pattern: &str, escape: char, mut last: Local<'_, Las
         Ok,
     )?;
     Ok(last.insert(compiled).2.matches(text))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::Pattern;
+
+    fn by_regex(text: &str, pattern: &str) -> bool {
+        regex::Regex::new(&format!("(?s)^{}$", pattern.replace('_', ".").replace('%', ".*"))).unwrap().is_match(text)
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::config())]
+
+        #[test]
+        fn patterns_match_as_regular_expressions_do(pattern in "[aé😀_%]{0,7}", texts in prop::array::uniform8("[aé😀ê]{0,7}")) {
+            let compiled: Pattern = pattern.parse().unwrap();
+            for text in texts {
+                prop_assert_eq!(compiled.matches(&text), by_regex(&text, &pattern), "{}", text);
+            }
+        }
+
+        #[test]
+        fn a_long_piece_is_found_where_it_is(text in "[aé😀]{150}", start in 0..50_usize, holes in any::<u128>(), end in "[aé]") {
+            let shown = |(index, character)| if holes >> index & 1 == 1 { '_' } else { character };
+            let piece: String = text.chars().skip(start).take(90).enumerate().map(shown).collect();
+            let pattern = format!("%{piece}{end}%");
+            let expected = text.chars().nth(start + 90) == end.chars().next();
+            prop_assert_eq!(pattern.parse::<Pattern>().unwrap().matches(&text), expected);
+        }
+    }
 }

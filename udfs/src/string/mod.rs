@@ -3,14 +3,17 @@
 mod build;
 mod case;
 pub(crate) mod characters;
+mod digits;
 mod distance;
 mod entries;
 pub(crate) mod fill;
+mod format;
 mod like;
 mod search;
 mod slice;
 mod split;
 mod unicode;
+mod wildcards;
 mod words;
 
 /// The most bytes that a function produces for one value.

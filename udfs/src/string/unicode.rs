@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use unicode_normalization::UnicodeNormalization;
 use velox_core::prelude::*;
 use velox_core::types::Type;
+use velox_core::value::ascii_text;
 
 /// The character with this code point.
 ///
@@ -66,8 +67,14 @@ fn from_utf8_with_code_point(bytes: &[u8], replacement: i64) -> Result<Cow<'_, s
 }
 
 /// The bytes as text. As in Presto, an invalid sequence is a first byte and as many following bytes as it announces.
-#[inline]
-fn repaired(mut bytes: &[u8], replacement: Option<char>) -> Cow<'_, str> {
+#[inline(always)]
+fn repaired(bytes: &[u8], replacement: Option<char>) -> Cow<'_, str> {
+    // The validator has no fast way for short text.
+    let ascii = if bytes.len() <= 64 { ascii_text(bytes) } else { None };
+    ascii.map_or_else(|| validated(bytes, replacement), Cow::from)
+}
+
+fn validated(mut bytes: &[u8], replacement: Option<char>) -> Cow<'_, str> {
     if let Ok(text) = simdutf8::basic::from_utf8(bytes) {
         return text.into();
     }

@@ -1,4 +1,4 @@
-//! Text that means something: words and sizes.
+//! Text that means something: words, check digits and sizes.
 
 use std::borrow::Cow;
 use std::str::FromStr;
@@ -60,6 +60,43 @@ fn word_stem<'a>(word: &'a str, language: Prepared<'_, Language>) -> Result<Cow<
         return Ok(stemmer.stem(&word.to_lowercase()).into_owned().into());
     }
     Ok(stemmer.stem(word))
+}
+
+/// The American Soundex code of a word: its first letter and three digits. Only the letters A to Z count.
+///
+/// ```sql
+/// soundex('Robert') => R163
+/// soundex('Ashcraft') => A261
+/// soundex('tymczak') => T522
+/// soundex('Lee') => L000
+/// ```
+#[udf]
+fn soundex(word: &str, out: &mut StringWriter) {
+    // A vowel, which is 0, separates equal digits, and H and W do not.
+    let digit = |letter: u8| b"0123012-02245501262301-202"[usize::from(letter - b'A')];
+    let mut letters = word.bytes().filter(u8::is_ascii_alphabetic).map(|letter| letter.to_ascii_uppercase());
+    let Some(first) = letters.next() else { return };
+    let (mut code, mut last) = ([first, b'0', b'0', b'0'], digit(first));
+    let is_new = |digit: &u8| *digit != b'-' && std::mem::replace(&mut last, *digit) != *digit && *digit != b'0';
+    code[1..].iter_mut().zip(letters.map(digit).filter(is_new)).for_each(|(place, digit)| *place = digit);
+    out.push_ascii(&code, code.len());
+}
+
+/// Whether the last digit is the Luhn check digit of those before it, as in the number of a payment card.
+///
+/// ```sql
+/// luhn_check('79927398713') => true
+/// luhn_check('79927398714') => false
+/// luhn_check('7992 7398') => error
+/// ```
+#[udf(total)]
+fn luhn_check(digits: &str) -> Result<bool, &'static str> {
+    const DOUBLED: [u64; 10] = [0, 2, 4, 6, 8, 1, 3, 5, 7, 9];
+    let sum = digits.bytes().rev().enumerate().try_fold(0, |sum, (place, digit)| {
+        let digit = char::from(digit).to_digit(10)?;
+        Some(sum + if place % 2 == 1 { DOUBLED[digit as usize] } else { digit.into() })
+    });
+    Ok(sum.ok_or("only digits are allowed")? % 10 == 0 && !digits.is_empty())
 }
 
 /// The whole bytes in a number followed by `B`, `kB`, `MB`, `GB`, `TB`, `PB`, `EB`, `ZB` or `YB`, each 1024 of the last.

@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use velox_core::prelude::*;
 
 use super::{Format, JodaFormat, MySqlFormat};
@@ -23,7 +22,7 @@ fn timestamps() -> impl Strategy<Value = Timestamp> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::testing::config())]
 
     #[test]
     fn the_stencil_prints_what_the_items_do(moment in timestamps()) {
