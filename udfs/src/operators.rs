@@ -181,7 +181,7 @@ fn remainder_of_doubles(a: f64, b: f64) -> f64 {
     let quotient = (a / b).abs().trunc();
     let rest = quotient.mul_add(-b.abs(), a.abs());
     if quotient < (1_u64 << 53) as f64 && b.is_finite() {
-        if rest < 0.0 { rest + b.abs() } else { rest }.copysign(a)
+        f64::copysign(if rest < 0.0 { rest + b.abs() } else { rest }, a)
     } else {
         remainder_by_digits(a, b)
     }

@@ -26,7 +26,10 @@ impl AsText {
     fn of(&self, elements: &Flat) -> Flat {
         match self.0.as_ref().and_then(|cast| cast.apply(&Vector::Flat(elements.clone())).ok()?.flatten().ok()) {
             Some(texts) => texts,
-            None => Flat::of((0..elements.len()).map(|row| <Any>::at(elements, row).map(Displayed))),
+            None => {
+                let texts = (0..elements.len()).map(|row| <Any>::at(elements, row).map(Displayed));
+                Values::<String>::collect(&[elements], texts).vector().clone()
+            }
         }
     }
 }

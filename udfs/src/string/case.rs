@@ -1,7 +1,6 @@
 //! Letter case. Each character maps to one, so `ß` stays.
 
 use velox_core::prelude::*;
-use velox_core::vector::Flat;
 
 /// The text in upper case.
 ///
@@ -46,5 +45,6 @@ fn simple_lower(character: char) -> char {
 #[inline(always)]
 fn map_case(text: Column<'_, &str>, first_letters: [u8; 2], other: fn(char) -> char) -> Values<String> {
     let by_row = |row| written(move |out: &mut StringWriter| str::chars(row).for_each(|old| out.push(other(old))));
-    Values::new(text.vector().map_characters(first_letters, other).unwrap_or_else(|| Flat::of(text.iter().map(by_row))))
+    let whole = text.vector().map_characters(first_letters, other);
+    whole.map_or_else(|| Values::collect(&[text.vector()], text.iter().map(by_row)), Values::new)
 }
