@@ -19,7 +19,7 @@ use std::ops::Range;
 
 pub(crate) use gather::{take_or_null, valid_entries};
 pub(crate) use lambda::{search, true_entries};
-pub(crate) use seen::Seen;
+pub(crate) use seen::{Members, Seen};
 use velox_core::prelude::*;
 use velox_core::types::TypeKind;
 use velox_core::vector::Flat;

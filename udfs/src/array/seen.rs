@@ -1,6 +1,6 @@
 //! The distinct values of one row.
 
-use std::hash::{BuildHasher, Hash};
+use std::hash::{BuildHasher, Hash, Hasher};
 
 use arrayvec::ArrayVec;
 use foldhash::fast::{FixedState, RandomState};
@@ -25,17 +25,14 @@ impl<T: Copy + Eq + Hash> Seen<T> {
         Self { slots: [0; SLOTS], few: ArrayVec::new(), many: None }
     }
 
-    #[inline(always)]
-    pub fn extend(&mut self, values: impl IntoIterator<Item = T>) {
-        for value in values {
-            self.number(value);
-        }
-    }
-
     /// The number of `value` among the few, or else the slot for it.
     #[inline(always)]
+    #[allow(clippy::manual_hash_one)]
     fn probe(&self, value: T) -> Result<usize, usize> {
-        let mut slot = (FixedState::default().hash_one(value) >> (64 - SLOTS.ilog2())) as usize;
+        // `hash_one` is left out of line, and then a large value goes through memory.
+        let mut hasher = FixedState::default().build_hasher();
+        value.hash(&mut hasher);
+        let mut slot = (hasher.finish() >> (64 - SLOTS.ilog2())) as usize;
         while let Some(number) = usize::from(self.slots[slot]).checked_sub(1) {
             if self.few[number] == value {
                 return Ok(number);
@@ -52,11 +49,6 @@ impl<T: Copy + Eq + Hash> Seen<T> {
             None => self.probe(value).ok(),
             Some(many) => many.get(&value).copied(),
         }
-    }
-
-    #[inline(always)]
-    pub fn contains(&self, value: T) -> bool {
-        self.find(value).is_some()
     }
 
     /// Adds `value`, and tells whether it is new.
@@ -96,6 +88,49 @@ impl<T: Copy + Eq + Hash> Seen<T> {
         let next = many.len();
         let number = *many.entry(value).or_insert(next);
         (number, number == next)
+    }
+}
+
+/// The distinct elements of arrays, of which NULL can be one. It is kept apart, so that hashing an element stays in line.
+pub struct Members<T> {
+    values: Seen<T>,
+    has_null: bool,
+}
+
+impl<T: Copy + Eq + Hash> Members<T> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { values: Seen::new(), has_null: false }
+    }
+
+    /// Adds `element`, and tells whether it is new.
+    #[inline(always)]
+    pub fn insert(&mut self, element: Option<T>) -> bool {
+        match element {
+            Some(value) => self.values.insert(value),
+            None => !std::mem::replace(&mut self.has_null, true),
+        }
+    }
+
+    #[inline(always)]
+    pub fn extend(&mut self, elements: impl IntoIterator<Item = Option<T>>) {
+        for element in elements {
+            self.insert(element);
+        }
+    }
+
+    /// The number of `element`, if it is a member: 0 for NULL, and for the others from 1 on.
+    #[inline(always)]
+    pub fn find(&self, element: Option<T>) -> Option<usize> {
+        match element {
+            Some(value) => Some(self.values.find(value)? + 1),
+            None => self.has_null.then_some(0),
+        }
+    }
+
+    #[inline(always)]
+    pub fn contains(&self, element: Option<T>) -> bool {
+        self.find(element).is_some()
     }
 }
 

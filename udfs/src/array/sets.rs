@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use velox_core::prelude::*;
 
-use super::{List, Seen};
+use super::{List, Members, Seen};
 
 /// An element that can be compared and hashed.
 trait Member<'a>: Value<'a> + Copy + Eq + Hash {}
@@ -13,8 +13,13 @@ impl<'a, T: Value<'a> + Copy + Eq + Hash> Member<'a> for T {}
 
 /// Writes the items that are not among those seen, once each.
 #[inline(always)]
-fn write_new<'a, T: Member<'a>>(items: List<'a, T>, seen: &mut Seen<Option<T>>, out: &mut ArrayWriter<T>) {
-    out.extend(items.iter().filter(|item| seen.insert(*item)));
+fn write_new<'a, T: Member<'a>>(items: List<'a, T>, seen: &mut Members<T>, out: &mut ArrayWriter<T>) {
+    // A closure for `filter` is left out of line, which doubles the time for `Comparable`.
+    for item in items {
+        if seen.insert(item) {
+            out.push(item);
+        }
+    }
 }
 
 /// The distinct elements.
@@ -24,7 +29,7 @@ fn write_new<'a, T: Member<'a>>(items: List<'a, T>, seen: &mut Seen<Option<T>>, 
 /// ```
 #[udf(T = [i64, &str, Comparable<'_, T1>])]
 fn array_distinct<'a, T: Member<'a>>(items: List<'a, T>, out: &mut ArrayWriter<T>) {
-    write_new(items, &mut Seen::new(), out);
+    write_new(items, &mut Members::new(), out);
 }
 
 /// Whether an element occurs more than once.
@@ -34,7 +39,7 @@ fn array_distinct<'a, T: Member<'a>>(items: List<'a, T>, out: &mut ArrayWriter<T
 /// ```
 #[udf(total, T = [i64, &str, Comparable<'_, T1>])]
 fn array_has_duplicates<'a, T: Member<'a>>(items: List<'a, T>) -> bool {
-    let mut seen = Seen::new();
+    let mut seen = Members::new();
     !items.iter().all(|item| seen.insert(item))
 }
 
@@ -45,7 +50,7 @@ fn array_has_duplicates<'a, T: Member<'a>>(items: List<'a, T>) -> bool {
 /// ```
 #[udf(T = [i64, &str, Orderable<'_, T1>])]
 fn array_duplicates<'a, T: Member<'a> + Ord>(items: List<'a, T>) -> Vec<Option<T>> {
-    let mut seen = Seen::new();
+    let mut seen = Members::new();
     let mut repeated: Vec<_> = items.iter().filter(|item| !seen.insert(*item)).collect();
     repeated.sort_unstable();
     repeated.dedup();
@@ -59,7 +64,7 @@ fn array_duplicates<'a, T: Member<'a> + Ord>(items: List<'a, T>) -> Vec<Option<T
 /// ```
 #[udf(T = [i64, &str, Comparable<'_, T1>])]
 fn array_union<'a, T: Member<'a>>(a: List<'a, T>, b: List<'a, T>, out: &mut ArrayWriter<T>) {
-    let mut seen = Seen::new();
+    let mut seen = Members::new();
     [a, b].into_iter().for_each(|items| write_new(items, &mut seen, out));
 }
 
@@ -75,11 +80,15 @@ fn array_intersect<'a, T: Member<'a>>(
     Local(waiting): Local<'_, Vec<bool>>,
     out: &mut ArrayWriter<T>,
 ) {
-    let mut wanted = Seen::new();
+    let mut wanted = Members::new();
     wanted.extend(b);
     waiting.clear();
-    waiting.resize(b.len(), true);
-    out.extend(a.iter().filter(|item| wanted.find(*item).is_some_and(|number| std::mem::take(&mut waiting[number]))));
+    waiting.resize(b.len() + 1, true);
+    for item in a {
+        if wanted.find(item).is_some_and(|number| std::mem::take(&mut waiting[number])) {
+            out.push(item);
+        }
+    }
 }
 
 /// The distinct elements that are in every inner array. NULL if one of those is.
@@ -89,10 +98,10 @@ fn array_intersect<'a, T: Member<'a>>(
 /// ```
 #[udf(name = "array_intersect")]
 fn intersect_all<'a>(arrays: Array<'a, List<'a, Comparable<'a, T1>>>) -> Vec<Option<Comparable<'a, T1>>> {
-    let mut seen = Seen::new();
+    let mut seen = Members::new();
     let mut common: Vec<_> = arrays.first().into_iter().flatten().filter(|item| seen.insert(*item)).collect();
     for other in arrays.iter().skip(1) {
-        let mut members = Seen::new();
+        let mut members = Members::new();
         members.extend(other);
         common.retain(|item| members.contains(*item));
     }
@@ -106,7 +115,7 @@ fn intersect_all<'a>(arrays: Array<'a, List<'a, Comparable<'a, T1>>>) -> Vec<Opt
 /// ```
 #[udf(T = [i64, &str, Comparable<'_, T1>])]
 fn array_except<'a, T: Member<'a>>(a: List<'a, T>, b: List<'a, T>, out: &mut ArrayWriter<T>) {
-    let mut seen = Seen::new();
+    let mut seen = Members::new();
     seen.extend(b);
     write_new(a, &mut seen, out);
 }
@@ -120,7 +129,7 @@ fn array_except<'a, T: Member<'a>>(a: List<'a, T>, b: List<'a, T>, out: &mut Arr
 #[udf(total, T = [i64, &str, Comparable<'_, T1>])]
 fn arrays_overlap<'a, T: Member<'a>>(a: List<'a, T>, b: List<'a, T>) -> Option<bool> {
     let (short, long) = if a.len() < b.len() { (a, b) } else { (b, a) };
-    let mut others = Seen::new();
+    let mut others = Members::new();
     others.extend(short);
     let overlaps = long.iter().any(|item| item.is_some() && others.contains(item));
     (overlaps || a.is_empty() || b.is_empty() || !(a.has_nulls() || b.has_nulls())).then_some(overlaps)

@@ -7,7 +7,7 @@ use velox_core::types::Type;
 use velox_core::vector::Flat;
 
 use super::Table;
-use crate::array::{Seen, valid_entries};
+use crate::array::{Members, valid_entries};
 
 #[udf(name = "cardinality", total)]
 fn entry_count(map: Table<'_, T1, T2>) -> i64 {
@@ -74,9 +74,13 @@ fn map_subset<'a, K: Value<'a> + Copy + Eq + Hash>(
     keys: Array<'a, Option<K>>,
     out: &mut MapWriter<K, Any<'a, T2>>,
 ) {
-    let mut wanted = Seen::new();
-    wanted.extend(keys.iter().flatten());
-    map.iter().filter(|(key, _)| wanted.contains(*key)).for_each(|(key, value)| out.push(key, value));
+    let mut wanted = Members::new();
+    wanted.extend(keys);
+    for (key, value) in map {
+        if wanted.contains(Some(key)) {
+            out.push(key, value);
+        }
+    }
 }
 
 /// The entries whose value is not NULL.

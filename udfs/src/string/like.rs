@@ -7,8 +7,12 @@ use velox_core::prelude::*;
 
 use super::wildcards::{Floating, Piece};
 
-/// The most bytes in the pieces that have `_` inside and `%` on both sides. Each 64 cost a step for each byte of text.
+/// The most bytes in the pieces that have `_` inside and `%` on both sides. Each 64 of a piece, or fewer, take 4 KiB,
+/// and a step for each byte of text.
 const MAX_FLOATING_BYTES: usize = 16_384;
+
+/// A piece's searcher is hundreds of bytes, however short it is.
+const MAX_PIECES: usize = 4096;
 
 /// A pattern, in the cheapest form that can test it.
 enum Pattern {
@@ -33,6 +37,7 @@ impl Pattern {
                     last.push(escaped.ok_or("the escape character must be followed by `%`, `_` or itself")?);
                 }
                 '%' if last.is_empty() && !pieces.is_empty() => {}
+                '%' if pieces.len() == MAX_PIECES => return Err(format!("a pattern is limited to {MAX_PIECES} `%`")),
                 '%' => pieces.push(std::mem::take(&mut last)),
                 '_' => last.push_wildcard(),
                 literal => last.push(literal),
@@ -44,9 +49,10 @@ impl Pattern {
         {
             return Ok(Self::Contains(Box::new(Finder::new(needle).into_owned())));
         }
-        if middle.iter().filter(|piece| piece.literal().is_none()).map(Piece::len).sum::<usize>() > MAX_FLOATING_BYTES {
+        let wild = middle.iter().filter(|piece| piece.literal().is_none());
+        if wild.map(|piece| piece.len().next_multiple_of(64)).sum::<usize>() > MAX_FLOATING_BYTES {
             return Err(format!(
-                "the parts of a pattern that have `_` between two `%` are limited to {MAX_FLOATING_BYTES} bytes"
+                "the parts that have `_` between two `%`, each rounded up to 64 bytes, are limited to {MAX_FLOATING_BYTES} bytes"
             ));
         }
         Ok(Self::Pieces { first: first.clone(), middle: middle.iter().map(Floating::new).collect(), last })
@@ -117,6 +123,13 @@ mod tests {
 
     fn by_regex(text: &str, pattern: &str) -> bool {
         regex::Regex::new(&format!("(?s)^{}$", pattern.replace('_', ".").replace('%', ".*"))).unwrap().is_match(text)
+    }
+
+    #[test]
+    fn many_short_pieces_are_refused() {
+        let is_taken = |piece: &str, count| (piece.repeat(count) + "%").parse::<Pattern>().is_ok();
+        assert!(is_taken("%_", 256) && !is_taken("%_", 257));
+        assert!(is_taken("%a", 4095) && !is_taken("%a", 4096));
     }
 
     proptest! {

@@ -86,6 +86,22 @@ impl From<RowError> for Error {
     }
 }
 
+/// Takes the first characters of a text, and then fails, so that the rest of a huge value is never printed.
+struct Start {
+    text: String,
+    room: usize,
+}
+
+impl fmt::Write for Start {
+    fn write_str(&mut self, part: &str) -> fmt::Result {
+        part.chars().try_for_each(|character| {
+            self.room = self.room.checked_sub(1).ok_or(fmt::Error)?;
+            self.text.push(character);
+            Ok(())
+        })
+    }
+}
+
 fn shown(argument: &Vector, row: usize) -> String {
     if matches!(argument.ty(), Type::Function(_)) {
         return "<lambda>".into();
@@ -93,10 +109,9 @@ fn shown(argument: &Vector, row: usize) -> String {
     let Some(Ok(value)) = (row < argument.len()).then(|| argument.slice(row, 1).flatten()) else {
         return "?".into();
     };
-    let mut text = value.display(0).to_string();
-    if let Some((cut, _)) = text.char_indices().nth(SHOWN_CHARACTERS) {
-        text.replace_range(cut.., "...");
-    }
+    let mut start = Start { text: String::new(), room: SHOWN_CHARACTERS };
+    let is_cut = fmt::write(&mut start, format_args!("{}", value.display(0))).is_err();
+    let text = start.text + if is_cut { "..." } else { "" };
     if value.kind() == TypeKind::Varchar && !value.is_null(0) {
         format!("'{}'", text.replace('\'', "''"))
     } else {

@@ -56,9 +56,13 @@ impl Flat {
 
     /// The first of `rows` that has this string.
     #[inline]
-    pub(crate) fn find_bytes(&self, rows: Range<usize>, bytes: &[u8]) -> Option<usize> {
+    pub(crate) fn find_bytes(&self, mut rows: Range<usize>, bytes: &[u8]) -> Option<usize> {
         // A view starts with the length and the first four bytes.
         let head = make_view(bytes, 0, 0) as u64;
+        if rows.len() > BLOCK {
+            // Views are too wide to gain from being compared at once.
+            rows.start += self.values::<u128>()[rows.clone()].iter().position(|view| *view as u64 == head)?;
+        }
         self.scan(rows, |view: u128| view as u64 == head, |row| bytes.len() <= 4 || self.bytes(row) == bytes)
     }
 
