@@ -72,6 +72,15 @@ def test_results_take_the_layout_of_the_arguments(layout):
     assert specimen.domain(pa.array(["a@b", None, "c"], layout)) == pa.array(["b", None, None], layout)
 
 
+def test_decimals_that_fail_or_do_not_fit_are_found_in_a_long_column():
+    net = pa.array([Decimal("1.00"), None] * 700 + [Decimal("9999999999.99")], pa.decimal128(12, 2))
+    assert specimen.vat(net[1:], rate=0.5).to_pylist() == [None, Decimal("0.50")] * 699 + [None, Decimal(5 * 10**9)]
+    with pytest.raises(ValueError, match=r"vat\(9999999999\.99, 2\.000\)"):
+        specimen.vat(net, 2)
+    with pytest.raises(ValueError, match=r"9999999999\.99"):
+        specimen.vat(net.view(pa.decimal128(11, 2)), 0.5)
+
+
 def test_encoded_arrays_compute_only_what_they_use():
     assert specimen.panic_13(pa.DictionaryArray.from_arrays([1, None, 1], [13, 7])).to_pylist() == [7, None, 7]
     assert specimen.panic_13(pa.RunEndEncodedArray.from_arrays([1, 3], [13, 7])[1:]).to_pylist() == [7, 7]

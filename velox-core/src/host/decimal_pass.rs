@@ -8,7 +8,7 @@ use std::sync::Arc;
 use arrow_array::cast::AsArray;
 use arrow_array::types::Decimal128Type;
 use arrow_array::{Array, ArrayRef, Decimal128Array};
-use arrow_buffer::NullBuffer;
+use arrow_buffer::{MutableBuffer, NullBuffer};
 use arrow_schema::DataType;
 
 use crate::expr::Expr;
@@ -70,17 +70,21 @@ impl DecimalPass {
             nulls = NullBuffer::union(nulls.as_ref(), array.nulls());
             values.push(&array.values()[..]);
         }
-        let mut results = self.spare.take_filled(rows * size_of::<i128>());
+        let mut results = self.spare.with_room_for(rows * size_of::<i128>());
+        results.truncate(rows * size_of::<i128>());
         // The other way meets the same panic, and reports its row.
-        catch_unwind(AssertUnwindSafe(|| self.compute(&values, nulls.as_ref(), results.typed_data_mut()))).ok()??;
+        catch_unwind(AssertUnwindSafe(|| self.compute(&values, nulls.as_ref(), &mut results))).ok()??;
         Some(Arc::new(Decimal128Array::new(self.spare.share(results).into(), nulls).with_data_type(layout.clone())))
     }
 
-    fn compute(&mut self, values: &[&[i128]], nulls: Option<&NullBuffer>, out: &mut [i128]) -> Option<()> {
+    fn compute(&mut self, values: &[&[i128]], nulls: Option<&NullBuffer>, all: &mut MutableBuffer) -> Option<()> {
         let kernel = self.kernel.dense()?;
         let mut lanes = vec![Lane(std::ptr::null()); self.argument_count];
-        for (start, out) in (0..).step_by(CHUNK).zip(out.chunks_mut(CHUNK)) {
-            let len = out.len();
+        for start in (0..values[0].len()).step_by(CHUNK) {
+            let len = CHUNK.min(values[0].len() - start);
+            // A new buffer is zeroed a chunk at a time, so that a long one is not written to memory twice.
+            all.resize(all.len().max((start + len) * size_of::<i128>()), 0);
+            let out = &mut all.typed_data_mut()[start..start + len];
             let live = nulls.map(|nulls| LiveRows::new(nulls.inner(), start, len));
             if live.as_ref().is_some_and(LiveRows::is_none) {
                 out.fill(0);

@@ -21,7 +21,8 @@ impl Spare {
         values
     }
 
-    fn with_room_for(&mut self, size: usize) -> MutableBuffer {
+    /// The same, with any number of bytes that mean nothing.
+    pub fn with_room_for(&mut self, size: usize) -> MutableBuffer {
         let last = self.0.take().and_then(|last| last.into_mutable().ok());
         let fitting = last.filter(|last| (size..=2 * size + 64).contains(&last.capacity()));
         fitting.unwrap_or_else(|| MutableBuffer::with_capacity(size))

@@ -1,15 +1,17 @@
 //! Running a call of any kind on a host's arrays.
 
-use arrow_array::ArrayRef;
+use arrow_array::{ArrayRef, new_empty_array};
+use arrow_schema::{DataType, Field};
 use velox_core::function::FunctionKind;
 use velox_core::function::aggregate::GroupStates;
 use velox_core::function::table::{Expansion, TableCursor};
 use velox_core::function::window::WindowLayout;
-use velox_core::host::{Converter, Scalar};
+use velox_core::host::{Converter, DecimalPass, Scalar};
 use velox_core::types::Type;
-use velox_core::vector::{Flat, Importer, Selection, Vector};
+use velox_core::vector::{Exporter, Flat, Importer, Selection, Vector};
 use velox_core::{Error, Result};
 
+use super::arrow::Chunked;
 use super::resolve::Input;
 use super::{Columns, Resolved};
 
@@ -23,6 +25,8 @@ pub struct Runner {
     /// One for each argument that is a column.
     importers: Vec<Importer>,
     engine: Engine,
+    decimals: Option<DecimalPass>,
+    exporter: Exporter,
 }
 
 enum Engine {
@@ -40,7 +44,9 @@ impl Runner {
             FunctionKind::Scalar => Engine::Scalar(resolved.call.scalar()?),
             _ => Engine::Other(resolved.call.converter()?),
         };
-        Ok(Self { importers: resolved.inputs.iter().filter_map(importer).collect(), engine, resolved })
+        let (importers, decimals) =
+            (resolved.inputs.iter().filter_map(importer).collect(), resolved.call.decimal_pass());
+        Ok(Self { importers, engine, decimals, exporter: Exporter::default(), resolved })
     }
 
     /// An array of one row stands for all `rows`.
@@ -76,19 +82,38 @@ impl Runner {
         self.resolved.leave(scalar.run(values, rows)?)
     }
 
-    /// The results for whole columns, in pieces. They are one group, or one partition in the order given.
-    pub fn run(&mut self, columns: &Columns<'_>) -> Result<Vec<Flat>> {
-        match self.resolved.kind() {
-            FunctionKind::Scalar | FunctionKind::Table => {
-                columns.batches().map(|(arrays, rows)| self.map(&arrays, rows)).collect()
-            }
+    /// The results for whole columns, as chunks of `field`. The rows are one group, or one partition in the order given.
+    pub fn run(&mut self, columns: &Columns<'_>, field: Field) -> Result<Chunked> {
+        let layout = field.data_type();
+        let chunks = match self.resolved.kind() {
             FunctionKind::Aggregate => {
                 let result = self.accumulate(columns)?.finish((0..1).into())?;
-                Ok(vec![self.resolved.leave(result.into())?])
+                vec![self.resolved.leave(result.into())?.to_arrow_as(layout)?]
             }
-            FunctionKind::Window if columns.rows == 0 => Ok(Vec::new()),
-            FunctionKind::Window => Ok(vec![self.window(columns)?]),
+            _ if columns.rows == 0 => vec![new_empty_array(layout)],
+            FunctionKind::Window => vec![self.window(columns)?.to_arrow_as(layout)?],
+            FunctionKind::Scalar | FunctionKind::Table => {
+                columns.batches().map(|(arrays, rows)| self.map_to(&arrays, rows, layout)).collect::<Result<_>>()?
+            }
+        };
+        Ok(Chunked { field, chunks })
+    }
+
+    fn map_to(&mut self, arrays: &[ArrayRef], rows: usize, layout: &DataType) -> Result<ArrayRef> {
+        if let Some(pass) = &mut self.decimals {
+            // The pass counts the constants among the arguments, and does not read them.
+            let mut columns = arrays.iter().cloned();
+            let array = |input: &Input| match input {
+                Input::Constant(_) => Some(new_empty_array(&DataType::Null)),
+                Input::Column(_, cast) => columns.next().filter(|_| cast.is_none()),
+            };
+            let given = self.resolved.inputs.iter().map(array).collect::<Option<Vec<_>>>();
+            if let Some(results) = given.and_then(|given| pass.run(&given, rows, layout)) {
+                return Ok(results);
+            }
         }
+        let results = self.map(arrays, rows)?;
+        self.exporter.export(&results, layout)
     }
 
     /// The state of one group that has all the rows.

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
-use arrow_array::{new_empty_array, new_null_array};
+use arrow_array::new_null_array;
 use arrow_schema::{DataType, Field, FieldRef};
 use serde::Deserialize;
 use velox_core::function::Settings;
@@ -81,7 +81,7 @@ pub fn run(library: &Library, kwargs: &[u8], inputs: &[Chunked]) -> Result<Chunk
         }
     };
     let columns = Columns::broadcast(inputs.iter().take(ready.arguments).collect(), row_count(inputs))?;
-    let result = results(&mut ready.runner, &columns, ready.result.clone())?;
+    let result = ready.runner.run(&columns, ready.result.clone())?;
     READY.with_borrow_mut(|kept| {
         kept.push_front(ready);
         kept.truncate(KEPT);
@@ -98,19 +98,11 @@ fn run_with_literals(library: &Library, request: &Request, inputs: &[Chunked], c
     let resolved = request.resolve(library, inputs.iter().map(operand), clock)?;
     let field = result_field(&resolved, inputs.first().map(|input| &input.field))?;
     let columns = inputs.iter().take(request.input_count()).filter(|input| input.rows() != 1).collect();
-    results(&mut Runner::new(resolved)?, &Columns::broadcast(columns, row_count(inputs))?, field)
+    Runner::new(resolved)?.run(&Columns::broadcast(columns, row_count(inputs))?, field)
 }
 
 fn row_count(inputs: &[Chunked]) -> usize {
     inputs.iter().map(Chunked::rows).find(|rows| *rows != 1).unwrap_or(1)
-}
-
-fn results(runner: &mut Runner, columns: &Columns<'_>, field: Field) -> Result<Chunked> {
-    let chunks = match &runner.run(columns)?[..] {
-        [] => vec![new_empty_array(field.data_type())],
-        pieces => pieces.iter().map(|piece| piece.to_arrow_as(field.data_type())).collect::<Result<_>>()?,
-    };
-    Ok(Chunked { field, chunks })
 }
 
 /// Like any expression, it is named after its first input.

@@ -1,6 +1,5 @@
 //! What Python can ask for.
 
-use arrow_array::new_empty_array;
 use arrow_schema::DataType;
 use serde::Deserialize;
 use velox_core::Result;
@@ -43,7 +42,7 @@ impl Step {
         let layout = layout_like(inputs);
         let request = match self {
             Self::Describe => return super::describe::describe(library).map(Answer::Text),
-            Self::Empty(ty) => return column(layout, ty, &[]),
+            Self::Empty(ty) => return column(layout, &Flat::nulls_of(ty, 0)),
             Self::ResultType(call) | Self::Run(call) | Self::Partial(call) | Self::Merge(call) | Self::Finish(call) => {
                 call
             }
@@ -56,7 +55,9 @@ impl Step {
         let result = runner.resolved.result_type();
         let columns = inputs.iter().filter(|(_, is_constant)| !is_constant).map(|(input, _)| input);
         let states = match self {
-            Self::Run(_) => return column(layout, &result, &runner.run(&Columns::equal(columns.collect())?)?),
+            Self::Run(_) => {
+                return runner.run(&Columns::equal(columns.collect())?, layout.field(&result, "")).map(Answer::Column);
+            }
             Self::Partial(_) => runner.accumulate(&Columns::equal(columns.collect())?)?,
             Self::Merge(_) | Self::Finish(_) => {
                 let aggregate = runner.resolved.call.site().aggregate()?;
@@ -68,13 +69,13 @@ impl Step {
                 }
                 states
             }
-            _ => return column(layout, &result, &[]),
+            _ => return column(layout, &Flat::nulls_of(&result, 0)),
         };
         let value = match self {
             Self::Finish(_) => runner.resolved.leave(states.finish((0..1).into())?.into())?,
             _ => states.export((0..1).into())?,
         };
-        column(layout, &value.ty().clone(), &[value])
+        column(layout, &value)
     }
 }
 
@@ -94,11 +95,7 @@ fn layout_like(inputs: &[(Chunked, bool)]) -> Layout {
     }
 }
 
-fn column(layout: Layout, ty: &Type, pieces: &[Flat]) -> Result<Answer> {
-    let field = layout.field(ty, "");
-    let chunks = match pieces {
-        [] => vec![new_empty_array(field.data_type())],
-        _ => pieces.iter().map(|piece| piece.to_arrow_as(field.data_type())).collect::<Result<_>>()?,
-    };
-    Ok(Answer::Column(Chunked { field, chunks }))
+fn column(layout: Layout, values: &Flat) -> Result<Answer> {
+    let field = layout.field(values.ty(), "");
+    Ok(Answer::Column(Chunked { chunks: vec![values.to_arrow_as(field.data_type())?], field }))
 }
