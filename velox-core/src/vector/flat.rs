@@ -216,9 +216,11 @@ impl Flat {
                 });
                 seen & HIGH_BITS == 0
             };
-            // A few rows of a huge buffer are cheaper to check one by one.
-            match strings.is_ascii_within(self.len() * 256) {
+            // A slice of a long column has a stretch of its buffers. Scattered rows are checked one by one.
+            let budget = self.len() * 256;
+            match strings.is_ascii_within(budget) {
                 Some(is_ascii) => is_ascii && inline(),
+                None if strings.is_ascii_around(self.values(), budget) => inline(),
                 None => (0..self.len()).all(|row| self.bytes(row).is_ascii()),
             }
         })

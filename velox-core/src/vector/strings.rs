@@ -47,6 +47,22 @@ impl StringBuffers {
         let check = || self.buffers.iter().all(|buffer| buffer.is_ascii());
         (self.ascii.get().is_some() || self.byte_count() <= budget).then(|| *self.ascii.get_or_init(check))
     }
+
+    /// Whether the long ones of `views` lie in a stretch of at most `budget` bytes that are all ASCII.
+    pub(super) fn is_ascii_around(&self, views: &[u128], budget: usize) -> bool {
+        // A buffer's number, then an offset that has room for a length to be added.
+        let place = |view: u128| u64::from((view >> 64) as u32) << 33 | (view >> 96) as u64;
+        let (first, last) = views.iter().fold((u64::MAX, 0), |(first, last), view| {
+            let ends = (place(*view), place(*view) + u64::from(*view as u32));
+            let (start, end) = select_unpredictable(is_long(*view), ends, (u64::MAX, 0));
+            (first.min(start), last.max(end))
+        });
+        let pieces = (first >> 33..=last >> 33).map(|number| {
+            let (buffer, base) = (&self.buffers[number as usize], number << 33);
+            &buffer[first.saturating_sub(base) as usize..buffer.len().min((last - base) as usize)]
+        });
+        pieces.clone().map(<[u8]>::len).sum::<usize>() <= budget && pieces.into_iter().all(<[u8]>::is_ascii)
+    }
 }
 
 /// Reads the strings of one vector.
@@ -166,6 +182,23 @@ impl Builder {
 
 #[cfg(test)]
 mod tests {
+    use super::Flat;
+
+    #[test]
+    fn a_slice_of_a_long_column_is_ascii_only_if_its_rows_are() {
+        let text = |row: usize| match row % 100 {
+            40 => "é".into(),
+            70 => format!("{}é", "x".repeat(20)),
+            80 => format!("é{}", "x".repeat(20)),
+            _ => "x".repeat(row % 30),
+        };
+        let halves = [0..200, 200..400].map(|rows| Flat::of(rows.map(text)));
+        for (start, len) in (150..300).flat_map(|start| [(start, 1), (start, 2), (start, 9)]) {
+            let slice = Flat::concat(halves[0].ty(), &halves).slice(start, len);
+            assert_eq!(slice.is_ascii(), (start..start + len).all(|row| text(row).is_ascii()), "{start} {len}");
+        }
+    }
+
     #[test]
     fn views_are_the_ones_that_arrow_makes() {
         let text = b"abcdefghijklmnopqrstuvwxyz";
