@@ -146,13 +146,15 @@ class Hosts:
         wanted, ours = self.duck.sql(f"SELECT {case.built_in}, {case.sql} FROM t").to_arrow_table().columns
         for found in [ours, polars().to_arrow()[0], in_datafusion(), [direct() if case.python else [direct()]]]:
             assert pa.chunked_array(found).cast(wanted.type).equals(wanted), case.sql
+        # They take turns, since whichever runs second finds more of the table in cache.
+        turns = [[self.in_duckdb(call, case, runs // 3) for call in (case.sql, case.built_in)] for _ in range(5)]
         return {
             "engine": self.engine(case, runs),
             "pyarrow": best(direct, runs),
             "Polars": best(polars, runs),
             "DataFusion": best(in_datafusion, runs // 3),
-            "DuckDB": self.in_duckdb(case.sql, case, runs),
-            "DuckDB built-in": self.in_duckdb(case.built_in, case, runs),
+            "DuckDB": min(ours for ours, _ in turns),
+            "DuckDB built-in": min(theirs for _, theirs in turns),
             "DuckDB Python UDF": self.python_udf(case) * len(self.table) if case.python else math.nan,
         }
 

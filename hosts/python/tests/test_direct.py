@@ -77,8 +77,8 @@ def test_decimals_that_fail_or_do_not_fit_are_found_in_a_long_column():
     assert specimen.vat(net[1:], rate=0.5).to_pylist() == [None, Decimal("0.50")] * 699 + [None, Decimal(5 * 10**9)]
     with pytest.raises(ValueError, match=r"vat\(9999999999\.99, 2\.000\)"):
         specimen.vat(net, 2)
-    with pytest.raises(ValueError, match=r"9999999999\.99"):
-        specimen.vat(net.view(pa.decimal128(11, 2)), 0.5)
+    with pytest.raises(ValueError, match=r"not a value of decimal\(12,2\)"):
+        specimen.vat(pa.array([1, 10**10], pa.decimal128(13, 2)).view(net.type), 0.5)
 
 
 def test_encoded_arrays_compute_only_what_they_use():
