@@ -16,7 +16,7 @@ use crate::function::scalar::lanes::{CHUNK, LaneBuffer, LiveRows};
 use crate::function::{CallSite, Lane, ScalarKernel};
 use crate::types::Type;
 use crate::vector::Spare;
-use crate::vector::cpu::CpuTier;
+use crate::vector::cpu::{CpuTier, prefetch};
 use crate::vector::decimals::{narrow, widen};
 
 /// A shorter way for one stream of a scalar call whose columns and result are all short decimals.
@@ -93,6 +93,9 @@ impl DecimalPass {
             for (column, values) in self.columns.iter_mut().zip(values) {
                 narrow(&values[start..start + len], column.precision, &mut column.narrow.slots()[..len])
                     .then_some(())?;
+                // The next chunk arrives while this one is computed and written. Four values fill a cache line.
+                let next = values[start + len..].iter().take(CHUNK).step_by(4);
+                next.for_each(|value| prefetch(std::ptr::from_ref(value).addr()));
                 lanes[column.bound] = match &live {
                     // SAFETY: the other buffer was just filled with a value of 8 bytes for each of these rows.
                     Some(live) => unsafe { column.lent.borrow(column.narrow.lane(), 8, live, CpuTier::best()) },
