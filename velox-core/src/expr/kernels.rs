@@ -109,7 +109,7 @@ impl Conversion {
 #[derive(Clone)]
 pub(super) struct Site {
     pub expr: Expr,
-    call: Option<CallSite>,
+    pub call: Option<CallSite>,
 }
 
 impl Site {

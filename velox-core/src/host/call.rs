@@ -93,7 +93,8 @@ impl Call {
             literal => Ok(literal.cloned()),
         };
         let constants = converted.iter().enumerate().map(constant).collect::<Result<_>>()?;
-        let site = CallSite::new(bound, constants, settings.clone());
+        let in_program = program.as_ref().and_then(|program| program.call_site(&bound, &converted)).cloned();
+        let site = in_program.unwrap_or_else(|| CallSite::new(bound, constants, settings.clone()));
         Ok(Call { site, given: given.into(), converted: converted.into(), program })
     }
 
@@ -127,10 +128,11 @@ impl Call {
         static STREAMS: AtomicU64 = AtomicU64::new(0);
         let stream = STREAMS.fetch_add(1, Ordering::Relaxed);
         let site = self.site.for_partition(stream);
-        // A call of no arguments is computed once, and not for each row.
-        let is_unconverted = !self.given.is_empty() && is_identity(&self.given, &self.converted);
+        // A call of no arguments is computed once, and one that is made for every row keeps one local state.
+        let is_per_row = site.function().volatile || site.settings().once_per_row;
+        let is_direct = !self.given.is_empty() && !is_per_row && is_identity(&self.given, &self.converted);
         match &self.program {
-            Some(program) => Scalar::compiled(program.evaluator(stream), is_unconverted.then_some(&site)),
+            Some(program) => Scalar::compiled(program.evaluator(stream), is_direct.then_some(&site)),
             None => Scalar::with_lambdas(&site, self.converter()?),
         }
     }

@@ -1,4 +1,5 @@
 use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
 
 use arrow_array::{ArrayRef, Decimal128Array, DictionaryArray, Float64Array, Int8Array, Int64Array, StringArray};
 use arrow_schema::{DataType, Field};
@@ -160,4 +161,30 @@ fn the_decimal_pass_agrees_with_the_usual_way_or_leaves_the_batch_to_it() {
         assert_eq!(usual.is_ok(), succeeds);
         assert_eq!(pass.run(&arrays, 1500, &layout), usual.and_then(|values| values.to_arrow()).ok());
     }
+}
+
+#[udf(volatile)]
+fn host_next_id(_text: &str, Shared(all): Shared<'_, AtomicI64>, Local(own): Local<'_, i64>) -> (i64, i64) {
+    *own += 1;
+    (all.fetch_add(1, Ordering::Relaxed), *own)
+}
+
+#[udf]
+fn host_state_address(_text: &str, Shared(state): Shared<'_, AtomicI64>) -> usize {
+    std::ptr::from_ref(state).addr()
+}
+
+#[test]
+fn flat_and_encoded_batches_share_the_state_of_their_call() {
+    let flat: ArrayRef = Arc::new(StringArray::from(vec!["a", "b"]));
+    let batches = [[flat.clone()], [Arc::new(DictionaryArray::new(Int8Array::from(vec![1, 1]), flat))]];
+    let results = |name| {
+        let call = resolve(name, &batches[0]).unwrap();
+        let mut scalar = call.scalar().unwrap();
+        let run = |arrays: &[_; 1]| shown(&scalar.run(call.importer().import(arrays, 2).unwrap(), 2).unwrap());
+        batches.iter().flat_map(run).collect::<Vec<_>>()
+    };
+    assert_eq!(results("host_next_id"), shown(&Flat::of((0i64..4).map(|id| (id, id + 1))).into()));
+    let addresses = results("host_state_address");
+    assert!(addresses.iter().all(|address| *address == addresses[0]), "{addresses:?}");
 }

@@ -20,6 +20,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub use evaluator::Evaluator;
 
 use super::Expr;
+use crate::function::{BoundCall, CallSite};
 use crate::types::{RowType, Type};
 use crate::{Error, Result};
 
@@ -64,6 +65,12 @@ impl Program {
     /// streams with the same number and query seed repeat each other.
     pub fn evaluator(self: &Arc<Self>, partition: u64) -> Evaluator {
         Evaluator::new(self.clone(), partition)
+    }
+
+    /// The site at which the program makes this call. A kernel that is made from it shares the call's state.
+    pub(crate) fn call_site(&self, call: &BoundCall, args: &[Expr]) -> Option<&CallSite> {
+        let sites = self.code.as_ref()?.sites.iter().flatten().filter(|site| site.expr.args() == args);
+        sites.filter_map(|site| site.call.as_ref()).find(|site| Arc::ptr_eq(site.function(), &call.function))
     }
 
     /// Starts counting the rows and time of each step, for [`Program::explain`].
