@@ -10,8 +10,7 @@ use velox_core::prelude::*;
 /// A value for each distinct key, in the order that the keys first came. NULL is a key too.
 /// As a SQL value it is an array of pairs.
 ///
-/// A lookup is compiled into the loop over the rows, where the key stays in registers. That takes a third
-/// of the time that `IndexMap` does.
+/// A lookup is compiled into the loop over the rows, where the key stays in registers. `IndexMap`'s is not.
 pub(super) struct Keyed<V, const NEEDS: u8 = 1> {
     entries: Vec<(Option<OwnedAny<T1, NEEDS>>, V)>,
     index: HashTable<Slot>,
@@ -65,7 +64,7 @@ where
     fn find(&self, hash: u32, key: Option<&impl PartialEq<OwnedAny<T1, NEEDS>>>) -> Option<usize> {
         for slot in self.index.iter_hash(spread(hash)) {
             match (key, &self.entries[slot.position as usize].0) {
-                (Some(key), Some(known)) if slot.hash == hash && key == known => return Some(slot.position as usize),
+                (Some(key), Some(known)) if slot.hash == hash && *key == *known => return Some(slot.position as usize),
                 (None, None) => return Some(slot.position as usize),
                 _ => {}
             }
@@ -155,10 +154,10 @@ impl<V, const NEEDS: u8> Keyed<V, NEEDS> {
     }
 }
 
-/// A copy. `Option::map` is not always compiled in line, and the value then takes a slow way through memory.
+/// A copy. `Option::map` and `Into` are not always compiled in line, and the value then takes a slow way through memory.
 #[inline(always)]
 pub(super) fn owned<T, const NEEDS: u8>(value: Option<Any<'_, T, NEEDS>>) -> Option<OwnedAny<T, NEEDS>> {
-    Some(value?.into())
+    Some(OwnedAny::from(value?))
 }
 
 pub(super) fn heap_of<T, const NEEDS: u8>(value: &Option<OwnedAny<T, NEEDS>>) -> usize {

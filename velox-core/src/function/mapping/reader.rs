@@ -59,18 +59,39 @@ fn check<T: TypeAnalysis>(ty: &Type) -> Result<()> {
 
 impl Builder {
     /// Appends the values, if this is their type. It stops at one that fails.
-    #[inline(never)]
     pub(crate) fn append<T: Write>(&mut self, values: impl Iterator<Item = T>) -> Result<()> {
+        self.append_or(values, |_, cause| Err(Error::Function(cause)))
+    }
+
+    /// The same, but `failed` decides what becomes of a value that fails.
+    #[inline(never)]
+    pub(crate) fn append_or<T: Write>(
+        &mut self,
+        values: impl Iterator<Item = T>,
+        mut failed: impl FnMut(&mut Self, String) -> Result<()>,
+    ) -> Result<()> {
         check::<T>(self.ty())?;
-        let mut cause = Cause::default();
         for value in values {
-            let row = self.len();
             // SAFETY: the type was checked.
-            unsafe { value.write(self, &mut cause) };
-            if T::CAN_FAIL && cause.is_set() {
-                self.truncate(row);
-                return Err(Error::Function(cause.take().unwrap_or_default()));
+            if let Err(cause) = unsafe { self.try_push(value) } {
+                failed(self, cause)?;
             }
+        }
+        Ok(())
+    }
+
+    /// Appends a value, or else nothing and gives the cause.
+    ///
+    /// # Safety
+    /// `T`'s pattern admits this builder's type.
+    #[inline(always)]
+    pub(crate) unsafe fn try_push<T: Write>(&mut self, value: T) -> Result<(), String> {
+        let (row, mut cause) = (self.len(), Cause::default());
+        // SAFETY: as the caller promised.
+        unsafe { value.write(self, &mut cause) };
+        if T::CAN_FAIL && cause.is_set() {
+            self.truncate(row);
+            return Err(cause.take().unwrap_or_default());
         }
         Ok(())
     }

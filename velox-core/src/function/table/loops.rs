@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use crate::function::Failure;
 use crate::function::argument::{Declaration, Params, Runs};
-use crate::function::mapping::{Cause, Reject, TypeAnalysis, Write, Yields};
+use crate::function::mapping::{Reject, TypeAnalysis, Write, Yields};
 use crate::vector::Builder;
 
 /// Something for a table function to do. Only the adapter makes one.
@@ -65,16 +65,12 @@ impl<'a, P: Params<'a>, I: Iterator<Item: Write> + Send, F: Fn(P::Values) -> Res
     for Expander<'a, P, I, F>
 {
     fn expand(&mut self, out: &mut Builder, max_rows: usize, place: &mut Place) -> Result<(), Failure> {
-        let mut cause = Cause::default();
         loop {
             if let Some(rows) = &mut self.current {
                 let before = out.len();
                 for item in rows.take(max_rows - before) {
                     // SAFETY: the adapter checked the builder's type against the item's pattern.
-                    unsafe { item.write(out, &mut cause) };
-                    if I::Item::CAN_FAIL && cause.is_set() {
-                        return Err(Failure::new(cause.take().unwrap_or_default()));
-                    }
+                    unsafe { out.try_push(item) }.map_err(Failure::new)?;
                 }
                 if out.len() > before {
                     place.ends.push((place.row, out.len() as u32));

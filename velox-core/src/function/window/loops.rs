@@ -6,7 +6,7 @@ use super::partition::Part;
 use super::{Frames, NullTreatment, Partition, Peers, WindowColumn};
 use crate::function::argument::place::PerPartition;
 use crate::function::argument::{Arg, Declaration, Input, Params, Role, WindowPart};
-use crate::function::mapping::{Cause, Read, Reader, Reject, TypeAnalysis, Write, Yields};
+use crate::function::mapping::{Read, Reader, Reject, TypeAnalysis, Write, Yields};
 use crate::function::{Failure, Parameter};
 use crate::vector::Builder;
 
@@ -57,16 +57,10 @@ unsafe fn write_rows<I: Iterator<Item: Write>>(
         (0..rows).for_each(|_| out.push_null());
         return Ok(rows);
     };
-    let mut cause = Cause::default();
     for written in 0..rows {
         let Some(result) = results.next() else { return Ok(written) };
-        let row = out.len();
         // SAFETY: as the caller promised.
-        unsafe { result.write(out, &mut cause) };
-        if I::Item::CAN_FAIL && cause.is_set() {
-            out.truncate(row);
-            return Err(Failure::new(cause.take().unwrap_or_default()));
-        }
+        unsafe { out.try_push(result) }.map_err(Failure::new)?;
     }
     Ok(rows + usize::from(results.next().is_some()))
 }

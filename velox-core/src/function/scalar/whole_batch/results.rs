@@ -1,13 +1,11 @@
 //! What a vector function returns.
 
-#![allow(unsafe_code)]
-
 use std::fmt::Display;
 use std::marker::PhantomData;
 
 use crate::function::TypePattern;
 use crate::function::argument::Column;
-use crate::function::mapping::{Cause, TypeAnalysis, Write};
+use crate::function::mapping::{TypeAnalysis, Write};
 use crate::types::Type;
 use crate::vector::{Builder, Flat, Selection};
 
@@ -24,17 +22,13 @@ pub struct Results {
 impl Results {
     /// Fills an empty builder. A value that fails is NULL.
     fn collect<T: Write>(mut out: Builder, values: impl Iterator<Item = T>) -> Self {
-        assert!(T::pattern().admits(out.ty()));
-        let (mut cause, mut failures) = (Cause::default(), Vec::new());
-        for (row, value) in values.enumerate() {
-            // SAFETY: the type was checked.
-            unsafe { value.write(&mut out, &mut cause) };
-            if let Some(cause) = T::CAN_FAIL.then(|| cause.take()).flatten() {
-                failures.push((row, cause));
-                out.truncate(row);
-                out.push_null();
-            }
-        }
+        let mut failures = Vec::new();
+        let appended = out.append_or(values, |out, cause| {
+            failures.push((out.len(), cause));
+            out.push_null();
+            Ok(())
+        });
+        appended.expect("the values have the builder's type");
         Self { values: out.finish(), failures, has_known_keys: false }
     }
 }
