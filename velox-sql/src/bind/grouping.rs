@@ -161,7 +161,7 @@ impl Stage<'_> {
         keys.extend(self.block.number());
 
         let mut operands = self.operands();
-        let key_operands = operands.add_all(&keys)?;
+        let key_operands = operands.add_keys(&keys)?;
         let (mut calls, mut known, mut results, mut groupings) = (Vec::new(), HashMap::new(), Vec::new(), Vec::new());
         for (number, slot) in &slots {
             match &**slot {

@@ -14,7 +14,10 @@ impl Stage<'_> {
     /// Joins in each subquery of `expr` that has a guard, and is not safe to compute without it.
     pub fn look_up_guarded(&mut self, expr: &Expr) -> Bound<()> {
         let binder = self.block.env.binder();
-        for number in expr.references() {
+        // In the order written, so that a subquery is there before the guards that repeat it.
+        let mut numbers = Vec::new();
+        expr.visit(&mut |part| numbers.extend(part.as_column()));
+        for number in numbers {
             let slot = self.block.slot(number).filter(|_| !self.is_placed(number));
             let (values, query) = match slot.as_deref() {
                 Some(Slot::In(values, query)) if values.len() <= 1 => (Some(values), query),
@@ -24,7 +27,11 @@ impl Stage<'_> {
             if !query.is_correlated() && values.into_iter().flatten().all(Expr::is_total) {
                 continue;
             }
-            let Some(guard) = Expr::conjunction(self.guards(expr, number)?) else { continue };
+            let Some(guards) = self.guards(expr, number)? else { continue };
+            let Some(guard) = Expr::conjunction(guards) else {
+                self.position(number)?;
+                continue;
+            };
             if guard.is_volatile() {
                 let feature = "a subquery that depends on the row, under a volatile condition,";
                 return Err(unsupported(feature, &self.block.place_of(number)));
@@ -33,21 +40,21 @@ impl Stage<'_> {
             let guarded = |value: &Expr| binder.case(vec![(guard.clone(), value.clone())], None);
             let values = values.map(|values| values.iter().map(guarded).collect::<Result<Vec<_>>>()).transpose()?;
             let position = self.fill(values.as_deref(), query, Some(guard))?;
-            self.place(number, position);
+            self.place_guarded(number, position);
         }
         Ok(())
     }
 
-    /// The conditions under which `expr` reads a slot, outermost first. None if a grouping key stands in for it.
-    fn guards(&self, expr: &Expr, slot: usize) -> Result<Vec<Expr>> {
+    /// The conditions under which `expr` reads a slot, outermost first. `None` if a grouping key stands in for it.
+    fn guards(&self, expr: &Expr, slot: usize) -> Result<Option<Vec<Expr>>> {
         let (mut expr, mut guards) = (expr.clone(), Vec::new());
-        while !self.is_key(&expr) {
+        while self.reads_outside_keys(&expr, slot) {
             let mut readers = expr.args().iter().enumerate().filter(|(_, arg)| arg.references().contains(&slot));
-            let (Some((position, reader)), None) = (readers.next(), readers.next()) else { return Ok(guards) };
+            let (Some((position, reader)), None) = (readers.next(), readers.next()) else { return Ok(Some(guards)) };
             guards.extend(reaching(self.block.env.binder(), &expr, position)?);
             // A guard is evaluated outside `expr`, where no variable has a value.
             expr = match expr.kind() {
-                ExprKind::Lambda(_) => return Ok(guards),
+                ExprKind::Lambda(_) => return Ok(Some(guards)),
                 ExprKind::Let(variable) => reader.replace(&mut |part| {
                     matches!(part.kind(), ExprKind::Variable(other) if other == variable)
                         .then(|| expr.args()[0].clone())
@@ -55,7 +62,19 @@ impl Stage<'_> {
                 _ => reader.clone(),
             };
         }
-        Ok(Vec::new())
+        Ok(None)
+    }
+
+    fn reads_outside_keys(&self, expr: &Expr, slot: usize) -> bool {
+        let mut pending = vec![expr];
+        while let Some(part) = pending.pop() {
+            match part.as_column() {
+                _ if self.is_key(part) => {}
+                Some(column) if column == slot => return true,
+                _ => pending.extend(part.args()),
+            }
+        }
+        false
     }
 }
 

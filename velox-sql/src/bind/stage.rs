@@ -50,6 +50,8 @@ pub(super) struct Stage<'a> {
     inputs: Range<usize>,
     /// The columns of other slots.
     placed: HashMap<usize, usize>,
+    /// The placed slots that have their value only where a guard holds.
+    guarded: Vec<usize>,
     /// The columns of the expressions that were grouped by.
     keys: HashMap<Canonical, usize>,
     /// What to say of a column that is gone.
@@ -79,6 +81,7 @@ impl<'a> Stage<'a> {
             plan,
             inputs,
             placed: HashMap::new(),
+            guarded: Vec::new(),
             keys: HashMap::new(),
             rule: "is on the other side of the join",
         }
@@ -90,7 +93,7 @@ impl<'a> Stage<'a> {
         // A constant stays one, for the functions that need that.
         let keys = keys.iter().enumerate().filter(|(_, key)| key.as_literal().is_none());
         let keys = keys.map(|(position, key)| (key.canonical(), position)).collect();
-        *self = Self { block: self.block, plan, inputs: 0..0, placed: HashMap::new(), keys, rule };
+        *self = Self { block: self.block, plan, inputs: 0..0, placed: HashMap::new(), guarded: Vec::new(), keys, rule };
     }
 
     pub fn width(&self) -> usize {
@@ -101,13 +104,25 @@ impl<'a> Stage<'a> {
         self.placed.insert(slot, position);
     }
 
+    pub fn place_guarded(&mut self, slot: usize, position: usize) {
+        self.place(slot, position);
+        self.guarded.push(slot);
+    }
+
+    /// Through an alias, a later expression may read the same slot under other guards.
+    pub fn forget_guarded(&mut self) {
+        for slot in self.guarded.drain(..) {
+            self.placed.remove(&slot);
+        }
+    }
+
     pub fn is_placed(&self, slot: usize) -> bool {
         self.placed.contains_key(&slot)
     }
 
     /// Whether `expr` was grouped by.
     pub fn is_key(&self, expr: &Expr) -> bool {
-        self.keys.contains_key(&expr.canonical())
+        !self.keys.is_empty() && self.keys.contains_key(&expr.canonical())
     }
 
     /// Moves `expr` from slots to the plan's columns, joining in the subqueries that it reads.
@@ -181,6 +196,7 @@ impl<'a> Stage<'a> {
                 }
                 _ => waiting.push(self.lower(conjunct)?),
             }
+            self.forget_guarded();
         }
         self.apply(waiting)
     }
@@ -222,6 +238,11 @@ impl Operands<'_, '_> {
 
     pub fn add_all(&mut self, exprs: &[Expr]) -> Bound<Vec<usize>> {
         exprs.iter().map(|expr| self.add(expr)).collect()
+    }
+
+    /// Like [`Self::add_all`], for expressions that may name the same result.
+    pub fn add_keys(&mut self, keys: &[Expr]) -> Bound<Vec<usize>> {
+        keys.iter().map(|key| self.add(key).inspect(|_| self.stage.forget_guarded())).collect()
     }
 
     pub fn add_order(&mut self, order: &[Order]) -> Bound<Vec<SortKey>> {
