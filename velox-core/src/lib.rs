@@ -6,14 +6,17 @@
 // Lets the macros, which emit `::velox_core` paths, be used inside this crate.
 extern crate self as velox_core;
 
+#[forbid(unsafe_code)]
 pub mod cast;
 mod error;
 #[cfg(feature = "exec")]
+#[forbid(unsafe_code)]
 pub mod exec;
 pub mod expr;
 pub mod function;
 pub mod host;
 pub mod prelude;
+#[forbid(unsafe_code)]
 pub mod types;
 pub mod value;
 pub mod vector;

@@ -1,15 +1,13 @@
 //! Integers to and from VARCHAR. Their digits mostly fit in a view, and then never go through memory.
 
-#![allow(unsafe_code)]
-
 use super::Cast;
 use super::digits::{parse_inline, parse_integer, print_short};
 use super::kernel::failing;
-use crate::function::mapping::{Cause, TypeAnalysis, Write};
-use crate::function::{RowErrors, TypePattern};
+use crate::function::RowErrors;
+use crate::function::mapping::{AsciiOr, StringWriter, Write, written};
 use crate::types::Type;
 use crate::vector::cpu::CpuTier;
-use crate::vector::{Builder, Flat, Selection, bits};
+use crate::vector::{Flat, Selection, bits};
 
 /// VARCHAR to BIGINT: a SIMD pass over the views, and then the rows that it could not read.
 pub(super) fn parsing_integers(cpu: CpuTier) -> Cast {
@@ -43,30 +41,15 @@ pub(super) fn parsing_integers(cpu: CpuTier) -> Cast {
     Cast::by_vector(&Type::Varchar, &Type::BigInt, true, move || parse)
 }
 
-pub(super) struct IntegerText(pub i64);
-
-// SAFETY: it has the shape and the pattern of `String`.
-unsafe impl TypeAnalysis for IntegerText {
-    type Shape = String;
-
-    fn pattern() -> TypePattern {
-        TypePattern::Exact(Type::Varchar)
-    }
-}
-
-// SAFETY: one view of ASCII text is appended.
-unsafe impl Write for IntegerText {
-    #[inline(always)]
-    unsafe fn write(self, out: &mut Builder, _: &mut Cause) {
-        match print_short(self.0) {
-            // SAFETY: up to 12 characters, padded with zeros, follow their length in an inline view.
-            Some((len, characters)) => unsafe { out.push_unchecked(characters << 32 | u128::from(len)) },
-            None => push_long(self.0, out),
-        }
+#[inline(always)]
+pub(super) fn integer_text(value: i64) -> impl Write {
+    match print_short(value) {
+        Some((len, characters)) => AsciiOr::Ascii { len, characters },
+        None => AsciiOr::Other(written(move |out: &mut StringWriter| push_long(value, out))),
     }
 }
 
 #[inline(never)]
-fn push_long(value: i64, out: &mut Builder) {
+fn push_long(value: i64, out: &mut StringWriter) {
     out.push_str(itoa::Buffer::new().format(value));
 }

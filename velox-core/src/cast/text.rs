@@ -1,6 +1,6 @@
 //! Casts to and from VARCHAR and VARBINARY.
 
-use super::integer_text::{IntegerText, parsing_integers};
+use super::integer_text::{integer_text, parsing_integers};
 use super::numbers::{Given, Wanted, rounding};
 use super::route::Router;
 use super::scalar::loops;
@@ -24,7 +24,7 @@ impl Router<'_> {
                 text,
                 match from {
                     Type::Boolean => loops!(|value: bool| if value { "true" } else { "false" }),
-                    Type::BigInt => loops!(|value: i64| IntegerText(value)),
+                    Type::BigInt => loops!(|value: i64| integer_text(value)),
                     Type::Real => loops!(|value: f32| float_text(value)),
                     Type::Double => loops!(|value: f64| float_text(value)),
                     Type::Decimal(_) => loops!(|value: Given| written(

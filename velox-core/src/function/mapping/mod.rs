@@ -46,6 +46,7 @@ pub use owned::{OwnedAny, OwnedComparable, OwnedOrderable};
 pub use raw::{Cause, Read, Reject, Source, TypeAnalysis, Value, Write};
 pub use reader::Reader;
 pub use returns::{Ret, Returns, returns};
+pub(crate) use text::AsciiOr;
 pub use variables::*;
 pub use writers::{ArrayWriter, BinaryWriter, MapWriter, Outcome, StringWriter, Writer, Written, written};
 pub use yields::{Yield, Yields, yields};

@@ -79,3 +79,42 @@ macro_rules! owned_text {
 }
 
 owned_text!(String, Box<str>, Cow<'a, str>);
+
+/// Text that goes from a register straight into its view, or else a `T`.
+pub(crate) enum AsciiOr<T> {
+    /// Up to 12 characters, the first in the lowest byte, and then zeros.
+    Ascii {
+        len: u32,
+        characters: u128,
+    },
+    Other(T),
+}
+
+// SAFETY: it has the shape and the pattern of `String`.
+unsafe impl<T> TypeAnalysis for AsciiOr<T> {
+    type Shape = String;
+
+    fn pattern() -> TypePattern {
+        String::pattern()
+    }
+}
+
+// SAFETY: one view of text is appended, or `T` sets the cause.
+unsafe impl<T: Write<Shape = String>> Write for AsciiOr<T> {
+    const NULLABLE: bool = T::NULLABLE;
+    const CAN_FAIL: bool = T::CAN_FAIL;
+
+    #[inline(always)]
+    unsafe fn write(self, out: &mut Builder, cause: &mut Cause) {
+        const ASCII: u128 = u128::from_ne_bytes([0x7f; 16]);
+        // SAFETY: as the caller promised. A view of up to 12 bytes is inline, and ASCII is UTF-8.
+        unsafe {
+            match self {
+                Self::Ascii { len, characters } => {
+                    out.push_unchecked(characters << 32 & ASCII | u128::from(len.min(12)))
+                }
+                Self::Other(text) => text.write(out, cause),
+            }
+        }
+    }
+}
