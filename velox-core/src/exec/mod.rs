@@ -13,6 +13,7 @@ mod order;
 mod plan;
 mod query;
 mod runtime;
+mod small_batches;
 mod table;
 
 use std::ops::Range;

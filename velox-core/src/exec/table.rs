@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use super::small_batches::SmallBatches;
 use crate::expr::Expr;
 use crate::function::Settings;
 use crate::types::RowType;
-use crate::vector::{Batch, Builder, Flat, Mapping, Selection, Vector};
+use crate::vector::{Batch, Flat, Vector};
 use crate::{Error, Result};
 
 /// Something that a plan can scan, any number of times.
@@ -90,32 +91,21 @@ pub struct MemoryTable {
 }
 
 impl MemoryTable {
-    /// Each batch costs a query some time, so smaller ones are merged.
-    const LEAST_ROWS: usize = super::BATCH_ROWS / 4;
     const BATCHES_PER_SPLIT: usize = 4;
     const BATCHES_PER_ALLOCATION: usize = 256;
 
     /// A table of these batches, which must match the schema. Lazy columns are loaded, and small batches merged.
     pub fn new(schema: RowType, batches: impl IntoIterator<Item = Batch>) -> Result<Self> {
         let mut pieces = Vec::new();
-        let (mut small, mut small_rows) = (Vec::new(), 0);
+        let mut small = SmallBatches::default();
         for batch in batches {
             check_batch(&batch, &schema)?;
             let batch = batch.load()?;
             for rows in super::batch_ranges(0..batch.len()) {
-                if small_rows + rows.len() > super::BATCH_ROWS || rows.len() >= Self::LEAST_ROWS {
-                    pieces.extend(merged(std::mem::take(&mut small))?);
-                    small_rows = 0;
-                }
-                let piece = batch.slice(rows.start, rows.len());
-                if rows.len() >= Self::LEAST_ROWS {
-                    pieces.push(piece);
-                } else {
-                    small_rows += small.push_mut(piece).len();
-                }
+                small.push(batch.slice(rows.start, rows.len()), &mut pieces)?;
             }
         }
-        pieces.extend(merged(small)?);
+        small.flush(&mut pieces)?;
         pieces.chunks_mut(Self::BATCHES_PER_ALLOCATION).for_each(lay_out_by_column);
         pieces.iter().flat_map(Batch::columns).for_each(compute_statistics);
         Ok(Self { schema, batches: pieces.into() })
@@ -156,33 +146,6 @@ pub(super) fn check_batch(batch: &Batch, schema: &RowType) -> Result<()> {
     let found = crate::types::comma_separated(batch.columns().iter().map(Vector::ty));
     let declared = crate::types::comma_separated(schema.types());
     Err(Error::Data(format!("a batch has the types ({found}), but its table has ({declared})")))
-}
-
-/// One batch with the rows of all, unless there are none.
-fn merged(mut batches: Vec<Batch>) -> Result<Option<Batch>> {
-    if batches.len() < 2 {
-        return Ok(batches.pop());
-    }
-    let column = |column: usize| merged_column(&Vec::from_iter(batches.iter().map(|batch| &batch.columns()[column])));
-    let columns = (0..batches[0].columns().len()).map(column).collect::<Result<_>>()?;
-    Ok(Some(Batch::new(columns, batches.iter().map(Batch::len).sum())))
-}
-
-/// Pieces with one dictionary keep it. Others are copied, so that their strings lie in one buffer.
-fn merged_column(pieces: &[&Vector]) -> Result<Vector> {
-    let pieces = pieces.iter().map(|piece| piece.decode(&Selection::all(piece.len()))).collect::<Result<Vec<_>>>()?;
-    let base = &pieces[0].base;
-    let rows = || pieces.iter().flat_map(|piece| (0..piece.len).map(move |row| (piece, row)));
-    if pieces.iter().all(|piece| piece.base.is_same(base) && !matches!(piece.mapping, Mapping::Identity)) {
-        let indices = rows().map(|(piece, row)| piece.index(row) as u32).collect();
-        let nulls = rows().map(|(piece, row)| !piece.is_null(row)).collect();
-        return Ok(Vector::dictionary(indices, Some(nulls), base.clone().into()));
-    }
-    let mut merged = Builder::new(base.ty(), pieces.iter().map(|piece| piece.len).sum());
-    for (piece, row) in rows() {
-        if piece.is_null(row) { merged.push_null() } else { merged.push_copy_of(&piece.base, piece.index(row)) }
-    }
-    Ok(merged.finish().into())
 }
 
 /// Batches arrive with their columns interleaved in memory, and queries read a few columns of each.

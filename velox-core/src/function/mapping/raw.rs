@@ -81,7 +81,7 @@ impl Reject {
 pub unsafe trait Read<'a>: TypeAnalysis + Sized {
     /// Whether `read` takes a NULL row.
     const NULLABLE: bool = false;
-    /// Whether `read::<true>` exists: the value is a boolean or a number of up to 8 bytes.
+    /// Whether `read::<true>` exists: the value is a boolean, a number of up to 8 bytes or an `AnyDecimal`.
     const DENSE: bool = false;
     /// Whether it is read from a decimal of any precision, whose lanes may be long.
     const IS_ANY_DECIMAL: bool = false;
