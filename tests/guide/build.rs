@@ -21,7 +21,7 @@ fn main() -> io::Result<()> {
         if EMBEDDING.contains(&stem) {
             let code: String = blocks.into_iter().map(|block| block.code).collect();
             fs::write(out.join(format!("{stem}.rs")), format!("{{\n{code}}}\n"))?;
-        } else if !HEAVY.contains(&stem) {
+        } else if !HEAVY.contains(&stem) && !blocks.is_empty() {
             let name = page.strip_prefix(root).unwrap().with_extension("").display().to_string();
             let name = name.to_lowercase().replace(['-', '/'], "_");
             writeln!(modules, "#[doc = {:?}] mod {name} {{}}", blocks.iter().map(doctest).collect::<String>()).unwrap();

@@ -276,7 +276,7 @@ mod tests {
         let inputs = [1, 2]
             .map(|step| Flat::of((0..300).map(|row| "abcdefghij".repeat(4)[row % 9..][..row * step % 30].to_owned())));
         let slice = |row: usize| match inputs[row / 200 % 2].bytes(row % 300) {
-            _ if row % 97 == 0 => &b"a constant that lies in no input"[..row % 30],
+            _ if row.is_multiple_of(97) => &b"a constant that lies in no input"[..row % 30],
             bytes => &bytes[(row % 4).min(bytes.len())..],
         };
         let mut builder = StringBuilder::default();

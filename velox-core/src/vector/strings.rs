@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use arrow_buffer::Buffer;
 
+use super::cpu::prefetch;
 use super::{Builder, Flat};
 use crate::types::TypeKind;
 
@@ -159,6 +160,17 @@ impl Flat {
         assert_eq!(self.kind(), TypeKind::Varchar);
         // SAFETY: every view of such a vector is of UTF-8.
         unsafe { str::from_utf8_unchecked(self.bytes(row)) }
+    }
+
+    /// Asks for the first bytes of the long strings in these rows.
+    pub(crate) fn prefetch_strings(&self, rows: &[u32]) {
+        let Some(StringBuffers { starts, .. }) = self.parts().strings.as_deref() else { return };
+        let views: &[[u32; 4]] = bytemuck::cast_slice(self.values::<u128>());
+        for row in rows {
+            // A short string gives some other address, which does no harm.
+            let [_, _, buffer, offset] = views[*row as usize];
+            prefetch(starts[(buffer as usize).min(starts.len() - 1)].addr().wrapping_add(offset as usize));
+        }
     }
 }
 

@@ -157,12 +157,9 @@ impl DensePass {
             .iter()
             .enumerate()
             .all(|(argument, decoded)| is_lane(argument) || matches!(decoded.mapping, Mapping::Constant));
-        // Without wide registers, lending costs more than skipping. A dead row of long decimals costs as a live one.
-        let least_share = match self.chunk {
-            ChunkLoop { cpu: CpuTier::BASELINE, .. } if cfg!(target_arch = "x86_64") && !self.speculates => 1,
-            ChunkLoop { is_long: true, .. } => 2,
-            _ => 4,
-        };
+        // Without wide registers, lending costs more than skipping.
+        let is_narrow = self.chunk.is_long || self.chunk.cpu == CpuTier::BASELINE && cfg!(target_arch = "x86_64");
+        let least_share = if is_narrow && !self.speculates { 1 } else { 4 };
         others_are_constant && live.count() * least_share >= live.len()
     }
 

@@ -77,7 +77,7 @@ impl ReadAhead {
     }
 }
 
-/// The arguments whose strings lie so far apart that the CPU cannot guess where the next one starts.
+/// The flat arguments whose strings lie so far apart that the CPU cannot guess where the next one starts.
 pub(super) struct StringsAhead<'a>(Vec<&'a Decoded>);
 
 impl<'a> StringsAhead<'a> {
@@ -86,7 +86,9 @@ impl<'a> StringsAhead<'a> {
     pub fn new(arguments: &'a [Decoded]) -> Self {
         let is_scattered = |argument: &&Decoded| {
             let bytes = argument.base.parts().strings.as_ref().map_or(0, |strings| strings.byte_count());
-            argument.base.len() > Self::STEP && bytes > 2 * CACHE_LINE * argument.base.len()
+            matches!(argument.mapping, Mapping::Identity)
+                && argument.len > Self::STEP
+                && bytes > 2 * CACHE_LINE * argument.len
         };
         Self(arguments.iter().filter(is_scattered).collect())
     }
@@ -96,11 +98,8 @@ impl<'a> StringsAhead<'a> {
         let step = if self.0.is_empty() { CHUNK } else { Self::STEP };
         for start in run.positions.clone().step_by(step) {
             let end = run.positions.end.min(start + step);
-            for argument in &self.0 {
-                for row in run.rows[end..].iter().take(end - start) {
-                    prefetch(argument.base.bytes(argument.index(*row as usize)).as_ptr().addr());
-                }
-            }
+            let next = &run.rows[end..run.rows.len().min(2 * end - start)];
+            self.0.iter().for_each(|argument| argument.base.prefetch_strings(next));
             compute(Rows { positions: start..end, ..run });
         }
     }

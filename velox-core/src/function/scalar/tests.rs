@@ -204,11 +204,12 @@ fn short_and_long_decimals_run_in_lanes_of_their_own() {
 
 #[test]
 fn long_lanes_take_either_width_in_any_encoding() {
-    let long = |row: i128| (row % 5 != 0).then_some((row - 700) << 70);
-    let longs = Flat::of((0..1500).map(|row| long(row).map(|value| Decimal::<30, 2>::from_unscaled(value).unwrap())));
+    let long = |row: i128| (row - 700) << 70;
+    let longs = Flat::of((0..1500).map(|row| Decimal::<30, 2>::from_unscaled(long(row)).unwrap()));
     let shorts = Flat::of((0..1500).map(|row| Decimal::<8, 3>::from_unscaled(-row).unwrap()));
     let reversed = Vector::dictionary((0..1500).rev().collect(), None, shorts.clone().into());
-    let shorts: [(_, fn(i128) -> i128); 3] = [
+    type ByRow = fn(i128) -> i128;
+    let shorts: [(_, ByRow); 3] = [
         (shorts.clone().into(), |row| -row),
         (reversed, |row| row - 1499),
         (Vector::Constant(shorts.slice(9, 1), 1500), |_| -9),
@@ -217,7 +218,8 @@ fn long_lanes_take_either_width_in_any_encoding() {
         let sums =
             run_on("test_plus", &[longs.clone().into(), shorts], &Selection::all(1500), CpuTier::best()).unwrap();
         let found = rows::<Decimal<32, 3>>(&sums.values).into_iter().map(|sum| sum.map(Decimal::unscaled));
-        assert!(found.eq((0..1500).map(|row| Some(long(row)? * 10 + short(row)))));
+        assert!(found.eq((0..1500).map(|row| Some(long(row) * 10 + short(row)))));
+        assert_eq!(sums.took, LoopKind::Dense(CpuTier::BASELINE));
     }
 }
 
