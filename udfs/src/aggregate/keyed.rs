@@ -53,6 +53,7 @@ where
     }
 
     #[inline(always)]
+    #[expect(clippy::manual_hash_one, reason = "`hash_one` is not always inlined")]
     fn hash(&self, key: Option<&impl Hash>) -> u32 {
         let Some(key) = key else { return 0 };
         let mut state = self.hasher.build_hasher();

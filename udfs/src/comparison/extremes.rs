@@ -1,7 +1,5 @@
 //! `greatest`, `least` and `clamp`. Short argument lists have their own overloads, which vectorize.
 
-use std::hint::select_unpredictable;
-
 use velox_core::function::mapping::Read;
 use velox_core::prelude::*;
 
@@ -47,7 +45,7 @@ fn least_of_two<T: SqlOrd>(a: T, b: T) -> T {
 /// ```
 #[udf(name = "greatest", total)]
 fn greatest_decimal(a: AnyDecimal<P1, S1>, b: AnyDecimal<P1, S1>) -> AnyDecimal<P1, S1> {
-    select_unpredictable(a.unscaled() < b.unscaled(), b, a)
+    if a.unscaled() < b.unscaled() { b } else { a }
 }
 
 /// The smaller decimal, in a type that holds both.
@@ -57,7 +55,7 @@ fn greatest_decimal(a: AnyDecimal<P1, S1>, b: AnyDecimal<P1, S1>) -> AnyDecimal<
 /// ```
 #[udf(name = "least", total)]
 fn least_decimal(a: AnyDecimal<P1, S1>, b: AnyDecimal<P1, S1>) -> AnyDecimal<P1, S1> {
-    select_unpredictable(b.unscaled() < a.unscaled(), b, a)
+    if b.unscaled() < a.unscaled() { b } else { a }
 }
 
 /// The largest of three values, or NULL if any is NULL.

@@ -164,7 +164,8 @@ fn storing<'a, P: Params<'a>, R, W: Returns<R>>(
     results: &mut Stored,
     function: &impl Fn(P::Values) -> R,
 ) {
-    let (inputs, decimal) = (P::inputs(run.inputs), results.decimal);
+    // Nothing here is read from a lane, and nothing vectorizes, so decimals are best computed as long ones.
+    let (inputs, decimal) = (P::lanes(run.inputs, true), results.decimal);
     let width = W::Value::LANE.width(!decimal.is_short());
     let (out, statuses) = results.open(&run.positions, width);
     for position in run.positions.clone() {
