@@ -275,7 +275,7 @@ impl Expr {
         matches!(self.kind(), ExprKind::Lambda(_))
     }
 
-    pub(super) fn runs_once_per_row(&self) -> bool {
+    pub(crate) fn runs_once_per_row(&self) -> bool {
         self.0.traits.once_per_row
     }
 

@@ -6,8 +6,10 @@ use super::filters::is_movable;
 use crate::Result;
 use crate::expr::{Expr, ExprKind};
 
+/// The operands of an OR, unless its calls must see exactly the rows that its text gives them.
 fn operands(condition: &Expr) -> Option<&[Expr]> {
-    (matches!(condition.kind(), ExprKind::Or) && !condition.is_volatile()).then(|| condition.args())
+    let runs_as_written = condition.is_volatile() || condition.runs_once_per_row();
+    (matches!(condition.kind(), ExprKind::Or) && !runs_as_written).then(|| condition.args())
 }
 
 /// `condition`, with `a AND (b OR c)` for each conjunct of the form `a AND b OR a AND c`.
