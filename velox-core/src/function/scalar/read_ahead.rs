@@ -48,9 +48,12 @@ impl ReadAhead {
         self.streams.is_empty()
     }
 
-    /// The chunk may lie past the batch's end, where the next batch often is.
+    /// Picks the rows to fetch during the chunk from `start` on. They may lie past the batch's end, where the
+    /// next batch often is.
     #[inline(always)]
     pub fn start_chunk(&mut self, start: usize) {
+        // Two chunks of several arguments would push the present one out of the first-level cache.
+        let start = start + if self.streams.len() > 1 { CHUNK } else { 2 * CHUNK };
         self.rows = start..start + CHUNK;
         self.bitmaps.iter().for_each(|bitmap| prefetch(bitmap + start / 8));
     }

@@ -116,7 +116,7 @@ impl Pass<'_> {
             let result = values.as_mut_ptr().wrapping_add(start * width);
             let rows = CHUNK.min(len - start);
             let tile = Tile { start, len: rows, all: Mask::first(rows), result, is_timed: is_timed && start == 0 };
-            self.memory.ahead.start_chunk(start + 2 * CHUNK);
+            self.memory.ahead.start_chunk(start);
             CpuTier::best().run(
                 self,
                 #[inline(always)]
