@@ -25,5 +25,5 @@ pub use config::{connect, executor_config, scheduler_config};
 pub use velox_datafusion::Functions;
 
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/ballista.md")]
+#[doc = include_str!("../README.md")]
 struct Manual;

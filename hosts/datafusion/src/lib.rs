@@ -42,5 +42,5 @@ pub use udf::Udf;
 pub use velox_core::host::{Layout, Strings};
 
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/datafusion.md")]
+#[doc = include_str!("../README.md")]
 struct Manual;
