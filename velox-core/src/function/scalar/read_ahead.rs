@@ -26,6 +26,8 @@ pub(crate) struct ReadAhead {
     streams: Vec<(usize, usize)>,
     /// The addresses of the arguments' validity.
     bitmaps: Vec<usize>,
+    /// Of the widest argument.
+    rows_per_line: usize,
     rows_per_step: usize,
     rows: Range<usize>,
 }
@@ -40,6 +42,7 @@ impl ReadAhead {
             self.streams.extend(kind.is_number().then_some((values, kind.width())));
             self.bitmaps.extend(argument.nulls.iter().map(|nulls| nulls.buffer().as_ptr().addr() + nulls.offset() / 8));
         }
+        self.rows_per_line = CACHE_LINE / self.streams.iter().map(|(_, width)| *width).max().unwrap_or(1);
         self.rows_per_step = CHUNK.div_ceil(steps.max(1)).next_multiple_of(8);
     }
 
@@ -52,8 +55,7 @@ impl ReadAhead {
     /// next batch often is.
     #[inline(always)]
     pub fn start_chunk(&mut self, start: usize) {
-        // Two chunks of several arguments would push the present one out of the first-level cache.
-        let start = start + if self.streams.len() > 1 { CHUNK } else { 2 * CHUNK };
+        let start = start + 2 * CHUNK;
         self.rows = start..start + CHUNK;
         self.bitmaps.iter().for_each(|bitmap| prefetch(bitmap + start / 8));
     }
@@ -74,8 +76,17 @@ impl ReadAhead {
 
     #[inline(always)]
     pub fn fetch(&self, Range { start, end }: Range<usize>) {
-        for (values, width) in &self.streams {
-            (values + start * width..values + end * width).step_by(CACHE_LINE).for_each(prefetch);
+        match self.streams[..] {
+            [] => {}
+            [(values, width)] => (values + start * width..values + end * width).step_by(CACHE_LINE).for_each(prefetch),
+            // The arguments take turns, line by line. Asked for one after the other, some arrive late.
+            _ => {
+                let mut row = start;
+                while row < end {
+                    self.streams.iter().for_each(|(values, width)| prefetch(values + row * width));
+                    row += self.rows_per_line;
+                }
+            }
         }
     }
 }
